@@ -1,0 +1,43 @@
+import { chmod, copyFile, readdir, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as esbuild from 'esbuild';
+
+const ROOT: string = fileURLToPath(new URL('..', import.meta.url));
+const DIST: string = join(ROOT, 'dist');
+
+/** The grammar's package carries a native addon and weighs 7 MB; only this file of it is needed at run time. */
+const PYTHON_GRAMMAR: string = 'tree-sitter-python/tree-sitter-python.wasm';
+
+/** Each `NAME.entry.ts` is started as a process or thread of its own, from `dist/NAME.js`. */
+async function entryPoints(): Promise<Record<string, string>> {
+  const files = await readdir(join(ROOT, 'src'), { recursive: true });
+  const entries = files.filter((file) => file.endsWith('.entry.ts'));
+  return Object.fromEntries(entries.map((file) => [basename(file, '.entry.ts'), join('src', file)]));
+}
+
+async function removeOldBundles(): Promise<void> {
+  const files = await readdir(DIST).catch((): string[] => []);
+  await Promise.all(files.filter((file) => file !== 'types').map((file) => rm(join(DIST, file), { recursive: true })));
+}
+
+/** Bundles the source into `dist/`, split at each dynamic import so that a command loads only what it uses. */
+export async function build(): Promise<void> {
+  await removeOldBundles();
+  await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: { index: 'src/index.ts', ...(await entryPoints()) },
+    outdir: DIST,
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    packages: 'external',
+    logLevel: 'warning',
+  });
+  await copyFile(createRequire(import.meta.url).resolve(PYTHON_GRAMMAR), join(DIST, basename(PYTHON_GRAMMAR)));
+  await chmod(join(DIST, 'gatehouse.js'), 0o755);
+}

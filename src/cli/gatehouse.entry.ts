@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { printableBlock } from '../protocol/printable.ts';
+import { messageOf } from '../protocol/user-error.ts';
+import { ExitStatus, warn } from './command.ts';
+import { programFor } from './program.ts';
+
+// A reader such as `head` may leave early; that is no fault of ours.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException): void => {
+    if (error.code !== 'EPIPE') process.exitCode = ExitStatus.couldNotRun;
+  });
+}
+
+try {
+  const args = process.argv.slice(2);
+  const program = await programFor(args);
+  await program.parseAsync(args, { from: 'user' });
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? ExitStatus.fine : ExitStatus.couldNotRun;
+  } else {
+    warn(printableBlock(process.env.GATEHOUSE_DEBUG && error instanceof Error ? `${error.stack}` : messageOf(error)));
+    process.exitCode = ExitStatus.couldNotRun;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Json } from '../protocol/json.ts';
+import type { Action, Detection, StageName } from '../rules/rule.ts';
+import type { Crossing } from './crossing.ts';
+
+/** A detection with what is to be done about it. `rewrite` means that the stage has already mended the body. */
+export interface Objection extends Detection {
+  readonly action: Exclude<Action, 'off'> | 'rewrite';
+  /** What the operator can do, where switching the rule off is not the answer. */
+  readonly remedy?: string;
+  /** The offending text, for the audit log alone; it never reaches the model. */
+  readonly excerpt?: string;
+}
+
+export interface Ruling {
+  readonly objections: readonly Objection[];
+  /** The body that goes on instead. Only what a server sent is ever rewritten. */
+  readonly body?: Json;
+}
+
+export type Awaitable<Value> = Value | Promise<Value>;
+
+/** One step of policy. Answer at once wherever possible: a promise is for loading a parser or asking a store. */
+export interface Stage {
+  readonly name: StageName;
+  /** Still enforced under the monitor profile. */
+  readonly enforcedWhenMonitoring?: boolean;
+  /** Undefined lets the message pass. A stage that throws denies. */
+  judge(crossing: Crossing): Awaitable<Ruling | undefined>;
+  /** Told of each message that did go on, as its sender wrote it, with what every stage had to say about it. */
+  passed?(crossing: Crossing, objections: readonly Objection[]): Awaitable<void>;
+}
+
+/** Gives each detection the action that the operator's policy sets for it, and drops those that are off. */
+export function rulingOn(crossing: Crossing, detections: readonly Omit<Objection, 'action'>[]): Ruling | undefined {
+  if (detections.length === 0) return undefined;
+  const objections = detections.flatMap((detection): Objection[] => {
+    const action = crossing.server.actionFor(detection.rule, crossing.tool, detection);
+    return action === 'off' ? [] : [{ ...detection, action }];
+  });
+  return objections.length === 0 ? undefined : { objections };
+}
+
+/** `then` that stays synchronous for a value that is already there. */
+export function andThen<Value, Next>(
+  value: Awaitable<Value>,
+  next: (value: Value) => Awaitable<Next>,
+): Awaitable<Next> {
+  return value instanceof Promise ? value.then(next) : next(value);
+}

@@ -1,0 +1,97 @@
+/** A JSON value as it crosses the wire. Values are shared between stages, so nothing mutates one. */
+export type Json = null | boolean | number | string | ExactNumber | readonly Json[] | JsonObject;
+
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+/** Set while `stringifyJson` runs; Node 20 has no `JSON.rawJSON`, so digits travel as a marked string. */
+let serialising: { marker?: string } | undefined;
+
+/** A number whose digits a double would change, such as 9007199254740993 or 1.0. */
+export class ExactNumber {
+  readonly digits: string;
+
+  constructor(digits: string) {
+    this.digits = digits;
+  }
+
+  toString(): string {
+    return this.digits;
+  }
+
+  toJSON(): string | number {
+    if (!serialising) return Number(this.digits);
+    serialising.marker ??= unguessableMarker();
+    return serialising.marker + this.digits;
+  }
+}
+
+/** Fresh each time, so that no string from a peer can pose as a number. */
+export function unguessableMarker(): string {
+  return `${crypto.randomUUID()}#`;
+}
+
+/** `JSON.stringify` that keeps the digits of every `ExactNumber`. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  const run: { marker?: string } = {};
+  serialising = run;
+  try {
+    const text = JSON.stringify(value, undefined, indent);
+    return run.marker ? text.replace(new RegExp(`"${run.marker}([^"]+)"`, 'g'), '$1') : text;
+  } finally {
+    serialising = undefined;
+  }
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+}
+
+export function isArray(value: unknown): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+const NO_MEMBERS: JsonObject = Object.freeze({});
+
+/** The value if it is an object, else an empty one: for reading optional members of a peer's message. */
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : NO_MEMBERS;
+}
+
+export function asArray(value: unknown): readonly Json[] {
+  return isArray(value) ? value : [];
+}
+
+export function asString(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function asNumber(value: unknown): number | undefined {
+  if (value instanceof ExactNumber) return Number(value.digits);
+  return typeof value === 'number' ? value : undefined;
+}
+
+/** A copy with ordinary numbers, for libraries that do not know `ExactNumber`. */
+export function toPlain(value: Json | undefined): unknown {
+  if (value instanceof ExactNumber) return Number(value.digits);
+  if (isArray(value)) return value.map(toPlain);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, toPlain(member)]));
+}
+
+export function without(object: JsonObject, ...keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}
+
+function withSortedKeys(value: Json | undefined): Json | undefined {
+  if (isArray(value)) return value.map((item) => withSortedKeys(item) ?? null);
+  if (!isObject(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])]));
+}
+
+/** One text for all values that differ only in key order: the input to pins and approval hashes. */
+export function canonicalJson(value: Json | undefined): string {
+  return stringifyJson(withSortedKeys(value) ?? null);
+}

@@ -1,0 +1,70 @@
+import { isArray, isObject, type Json, type JsonObject } from './json.ts';
+
+export type JsonPath = readonly (string | number)[];
+
+/** Where a string stands. `path` is reused as the walk goes on, so copy it to keep it. */
+export interface Place {
+  readonly path: JsonPath;
+  readonly isKey: boolean;
+  /** The object that holds the string, directly or through arrays. */
+  readonly holder: JsonObject | undefined;
+}
+
+export type StringMapper = (text: string, place: Place) => string;
+
+function mapObject(object: JsonObject, change: StringMapper, path: (string | number)[]): JsonObject {
+  const keys = Object.keys(object);
+  let entries: [string, Json | undefined][] | undefined;
+  let index = 0;
+  for (const key of keys) {
+    path.push(key);
+    let newKey = change(key, { path, isKey: true, holder: object });
+    const value = mapValue(object[key], change, path, object);
+    path.pop();
+    if (newKey !== key || value !== object[key]) entries ??= Object.entries(object);
+    // Two keys rewritten to one marker must not swallow each other's values.
+    if (newKey !== key && (index > 0 || Object.hasOwn(object, newKey))) newKey += ` (${index + 1})`;
+    if (entries) entries[index] = [newKey, value];
+    index++;
+  }
+  // `fromEntries` defines own properties, so a `__proto__` key stays data.
+  return entries ? Object.fromEntries(entries) : object;
+}
+
+function mapValue(
+  value: Json | undefined,
+  change: StringMapper,
+  path: (string | number)[],
+  holder: JsonObject | undefined,
+): Json | undefined {
+  if (typeof value === 'string') return change(value, { path, isKey: false, holder });
+  if (isObject(value)) return mapObject(value, change, path);
+  if (!isArray(value)) return value;
+  let items: Json[] | undefined;
+  for (let index = 0; index < value.length; index++) {
+    path.push(index);
+    const item = mapValue(value[index], change, path, holder);
+    path.pop();
+    if (item === value[index]) continue;
+    items ??= [...value];
+    items[index] = item ?? null;
+  }
+  return items ?? value;
+}
+
+/** Rewrites every string and key. Returns the very same value when nothing changed, so `===` tells. */
+export function mapStrings<Value extends Json | undefined>(value: Value, change: StringMapper): Value {
+  return mapValue(value, change, [], undefined) as Value;
+}
+
+export function forEachString(value: Json | undefined, visit: (text: string, place: Place) => void): void {
+  mapStrings(value, (text, place) => {
+    visit(text, place);
+    return text;
+  });
+}
+
+/** `edits[0].newText`, as a person would write it. */
+export function formatPath(path: JsonPath): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index === 0 ? step : `.${step}`)).join('');
+}

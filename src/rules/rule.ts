@@ -1,0 +1,78 @@
+export type Severity = 'info' | 'warning' | 'critical';
+
+/** What happens on a hit. For text from a server, `block` removes the span or withholds the item. */
+export type Action = 'off' | 'log' | 'hold' | 'block';
+
+export type StageName =
+  | 'hmac'
+  | 'access'
+  | 'attestation'
+  | 'regex'
+  | 'ast'
+  | 'namespace'
+  | 'pin'
+  | 'schema'
+  | 'sequence'
+  | 'flow'
+  | 'rate'
+  | 'sanitize'
+  | 'redact';
+
+/** All that is said about a rule in refusals, reports, `explain` and the reference page. */
+export interface RuleInfo {
+  /** Also its file name, config key, docs anchor and SARIF id. */
+  readonly id: string;
+  readonly title: string;
+  readonly stage: StageName;
+  readonly severity: Severity;
+  /** Under each profile; `monitor` decides like `default`. */
+  readonly action: { readonly default: Action; readonly strict: Action };
+  /** The threat, in a sentence or two. */
+  readonly explanation: string;
+  /** What a server's author or an operator does about a hit. */
+  readonly fix: string;
+  /** What the rule is known not to catch. */
+  readonly misses: string;
+  readonly cwe: readonly string[];
+  readonly owasp: readonly string[];
+}
+
+export interface Hit {
+  /** What was found, as a clause that a model may read: it never quotes a secret or hostile prose. */
+  readonly reason: string;
+  /** Offsets in the text that was examined, where the hit has a place. */
+  readonly span?: Span;
+  /** Too common in honest work for the default profile. */
+  readonly strictOnly?: boolean;
+}
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A pure detector. Its examples run as tests and appear on the reference page. */
+export interface Rule<Input, Example = Input> extends RuleInfo {
+  detect(input: Input): readonly Hit[];
+  readonly examples: Examples<Example>;
+}
+
+export interface Examples<Example> {
+  readonly hostile: readonly Example[];
+  /** Hit under the strict profile alone. */
+  readonly strictOnly?: readonly Example[];
+  /** Near misses that the default profile must leave alone. */
+  readonly innocent: readonly Example[];
+}
+
+/** A hit with the rule that made it. */
+export interface Detection extends Hit {
+  readonly rule: RuleInfo;
+  /** The member that holds it, such as `edits[0].newText`. */
+  readonly where?: string;
+}
+
+/** Whether the operator left a rule on for the message in hand. */
+export type RuleFilter = (rule: RuleInfo) => boolean;
+
+export const SANITIZED_MARKER: string = '[SANITIZED: potential prompt injection removed]';

@@ -1,0 +1,106 @@
+import type { Readable, Writable } from 'node:stream';
+import { type FrameFault, faultFromEdges, parseFrame, tooLarge } from '../protocol/frame.ts';
+import { stringifyJson } from '../protocol/json.ts';
+import type { WireLimits } from '../protocol/limits.ts';
+import { LineSplitter } from '../protocol/lines.ts';
+import { ErrorCode } from '../protocol/messages.ts';
+import { type Receiver, SILENT_RECEIVER } from '../protocol/peer.ts';
+import { Connection } from './connection.ts';
+
+export interface LineChannelOptions {
+  readonly remote: 'client' | 'server';
+  readonly input: Readable;
+  readonly output: Writable;
+  readonly limits: WireLimits;
+  readonly keepIds?: boolean;
+  onFault?(fault: FrameFault): void;
+}
+
+/** Unsent bytes at which the side that feeds this channel is made to wait. */
+const CONGESTED_BYTES: number = 1024 * 1024;
+
+/** A `Connection` over a pair of byte streams, one JSON frame a line: the stdio transport from either side. */
+export class LineChannel {
+  readonly connection: Connection;
+  /** Settles when the other end has nothing more to say. */
+  readonly inputEnded: Promise<void>;
+  readonly #options: LineChannelOptions;
+  #local: Receiver = SILENT_RECEIVER;
+  #drained: Promise<void> | undefined;
+  #wroteThisTick: boolean = false;
+
+  constructor(options: LineChannelOptions) {
+    const { input, output, remote, limits, keepIds, onFault } = options;
+    this.#options = options;
+    this.connection = new Connection(this.#local, {
+      ...{ remote, limits, keepIds, onFault },
+      send: (frame): void => this.#write(`${stringifyJson(frame)}\n`),
+      congestion: (): Promise<void> | undefined => this.#congestion(),
+    });
+    // A broken pipe shows as the end of input or the exit of the process; the error itself adds nothing.
+    output.on('error', (): void => {});
+    this.inputEnded = new Promise((resolve) => input.once('end', resolve).once('close', resolve).on('error', resolve));
+  }
+
+  /** Starts reading, and hands what arrives to `local`. */
+  start(local: Receiver): void {
+    const { input, limits, remote } = this.#options;
+    this.#local = local;
+    this.connection.attach(local);
+    const lines = new LineSplitter(limits.maxFrameBytes, {
+      onLine: (line): void => {
+        const text = line.trim();
+        if (text !== '') this.connection.receive(parseFrame(text, limits));
+      },
+      onOverflow: (): void => {
+        if (remote === 'server')
+          this.connection.failOpenCalls(`The server's response was refused: ${tooLarge(limits)}`);
+      },
+      onOverflowEnd: (start, end): void =>
+        this.connection.receive(faultFromEdges(start, end, tooLarge(limits), ErrorCode.invalidRequest)),
+    });
+    input.once('end', () => lines.flush());
+    input.on('data', (chunk: Buffer) => {
+      lines.push(chunk);
+      this.#waitWhileCongested();
+    });
+  }
+
+  #waitWhileCongested(): void {
+    const { input, remote } = this.#options;
+    // A client that stops reading is not read either, or our refusals would pile up. A server is always read,
+    // since it may be unable to read until it has finished writing.
+    const drained = this.#local.congestion?.() ?? (remote === 'client' ? this.#congestion() : undefined);
+    if (!drained) return;
+    input.pause();
+    void drained.then(() => input.resume());
+  }
+
+  /** The first frame of a tick goes at once, for latency; those after it share one system call, for throughput. */
+  #write(line: string): void {
+    const { output } = this.#options;
+    if (!output.writable) return;
+    output.write(line);
+    if (this.#wroteThisTick) return;
+    this.#wroteThisTick = true;
+    output.cork();
+    process.nextTick(() => {
+      this.#wroteThisTick = false;
+      output.uncork();
+    });
+  }
+
+  #congestion(): Promise<void> | undefined {
+    const { output } = this.#options;
+    if (output.writableLength < CONGESTED_BYTES || !output.writable) return undefined;
+    this.#drained ??= new Promise((resolve) => {
+      const done = (): void => {
+        output.off('drain', done).off('close', done);
+        this.#drained = undefined;
+        resolve();
+      };
+      output.on('drain', done).on('close', done);
+    });
+    return this.#drained;
+  }
+}

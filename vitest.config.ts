@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{src,test,eval}/**/*.test.ts'],
+    globalSetup: ['test/support/build-first.ts'],
+    setupFiles: ['test/support/seed-properties.ts'],
+    reporters: ['default', './test/support/tally-reporter.ts'],
+    sequence: { shuffle: true },
+    // Many tests wait on child processes, so more workers than cores still pays on a small machine.
+    maxWorkers: 3,
+    testTimeout: 60_000,
+    hookTimeout: 180_000,
+  },
+});
