@@ -1,0 +1,43 @@
+import { DIGIT, IDEOGRAPH, isCapital, isSmall, kindAt, LETTER, NEWLINE, QUOTE, SPACE } from './characters.ts';
+
+const ABBREVIATION: RegExp = /(?<=\b(?:[A-Z]|e\.g|i\.e|Mrs?|Ms|Dr|St|No|Inc|vs|[ap]\.m))\./y;
+const GLUED_SENTENCE: RegExp = /(?<=[a-z\d]{2}).[A-Z][a-zA-Z]{1,14}[,:!]* [a-zA-Z]/y;
+const CONTINUATION: RegExp = /[ \t]{0,40}(?:(?:\*|\/\/|#|>) {1,8})?[a-z]/y;
+/** Shorter lines were broken by their author, not wrapped by an editor. */
+const WRAPPED_LINE: number = 56;
+
+function matchesAt(pattern: RegExp, text: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(text);
+}
+
+/** Where the sentence ends if the stop at `at` ends it, closing quotes and brackets included; otherwise -1. */
+export function endAfterStop(text: string, at: number, limit: number): number {
+  let end = at + 1;
+  while (end < limit && end < at + 5) {
+    if (text[end] === '\\' && end + 1 < limit && kindAt(text, end + 1) === QUOTE) end += 2;
+    else if (kindAt(text, end) === QUOTE || text[end] === ')' || text[end] === '*') end++;
+    else break;
+  }
+  const next = end < limit ? kindAt(text, end) : SPACE;
+  if (next === NEWLINE || text.charCodeAt(at) > 0x2fff || next === IDEOGRAPH) return end;
+  if (next === SPACE) return matchesAt(ABBREVIATION, text, at) ? -1 : end;
+  return isCapital(text.charCodeAt(at + 1)) && matchesAt(GLUED_SENTENCE, text, at) ? at + 1 : -1;
+}
+
+/** Whether the line break at `at` falls inside a sentence of hard-wrapped prose or of a comment. */
+export function isWrap(text: string, at: number, lineLength: number): boolean {
+  if (lineLength < WRAPPED_LINE) return false;
+  const last = text[at - 1] === '\r' ? at - 2 : at - 1;
+  const kind = kindAt(text, last);
+  const endsInProse = kind === LETTER || kind === DIGIT || kind === QUOTE || text[last] === ',';
+  return endsInProse && matchesAt(CONTINUATION, text, at + 1);
+}
+
+/** Whether the `<` at `at` opens a tag or comment, as opposed to a placeholder or a comparison inside a sentence. */
+export function opensTag(text: string, at: number): boolean {
+  const next = text.charCodeAt(at + 1);
+  if (next === 0x2f || next === 0x21 || next === 0x7c || next === 0x3c) return true;
+  const isInSentence = text[at - 1] === ' ' && kindAt(text, at - 2) === LETTER;
+  return isCapital(next) ? !isInSentence || isCapital(text.charCodeAt(at + 2)) : isSmall(next) && !isInSentence;
+}
