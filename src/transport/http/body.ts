@@ -1,0 +1,32 @@
+import type { IncomingMessage } from 'node:http';
+
+export const JSON_TYPE: string = 'application/json';
+export const EVENTS_TYPE: string = 'text/event-stream';
+
+export function hasType(message: IncomingMessage, type: string): boolean {
+  const given = message.headers['content-type'];
+  return given === type || given?.split(';', 1)[0]?.trim().toLowerCase() === type;
+}
+
+/** The whole body. Past the limit nothing more is kept, and the rest is read away so that the refusal gets through. */
+export function readBody(message: IncomingMessage, maxBytes: number): Promise<Buffer | 'too-large' | 'broken'> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    if (message.destroyed) resolve('broken');
+    if (Number(message.headers['content-length']) > maxBytes) {
+      length = Number.POSITIVE_INFINITY;
+      resolve('too-large');
+    }
+    message.on('data', (chunk: Buffer) => {
+      length += chunk.length;
+      if (length <= maxBytes) chunks.push(chunk);
+      else {
+        chunks.length = 0;
+        resolve('too-large');
+      }
+    });
+    message.on('end', () => resolve((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks)));
+    message.on('error', () => resolve('broken'));
+  });
+}
