@@ -1,0 +1,63 @@
+import { madeUp } from './made-up.ts';
+import type { SecretSearch } from './secret-rule.ts';
+import { matchAt, NO_HITS, REDACTS, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
+import { looksRandom } from './values.ts';
+
+export const PRIVATE_KEY: string = 'PRIVATE_KEY';
+export const KEY_HEADER: RegExp = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/;
+export const KEY_FOOTER: RegExp = /-----END [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/;
+
+const HEADERS: RegExp = new RegExp(KEY_HEADER, 'g');
+/** The largest key in use, RSA with 16,384 bits, takes about 13,000 characters. */
+const LONGEST_KEY: number = 20_000;
+/** What follows the header of a key that was cut short, with real or escaped line breaks. */
+const BODY: RegExp = /(?:(?:\s|\\+[nr]){1,40}(?:[A-Za-z\d+/=]|\\\/){16,}|(?:Proc-Type|DEK-Info|\s|\\+[nr])[:\w ,-]*)*/y;
+const LINES: RegExp = /(?<!\\)(?:[A-Za-z\d+/=]|\\\/){16,}/g;
+const ONLY_BASE64: RegExp = /^(?:\s|\\+[nr])+[A-Za-z\d+/=]{4}(?:[A-Za-z\d+/=\s.]|\\+[nr/])*$/;
+
+/** Code that reads or writes keys has the header too, but no key material after it. */
+function startsWithMaterial(body: string): boolean {
+  return (body.slice(0, 320).match(/[A-Za-z\d+/]{32,}/g) ?? []).some((line) => looksRandom(line) || /AAAA/.test(line));
+}
+
+function hitsAfter(header: RegExpExecArray, rest: string, search: SecretSearch): readonly SecretHit[] {
+  const bodyStart = header.index + header[0].length;
+  const footer = KEY_FOOTER.exec(rest);
+  const body = rest.slice(0, footer?.index ?? matchAt(BODY, rest, 0)?.[0].length);
+  const isShortKey = search.eagerness === 'eager' && (footer ? ONLY_BASE64.test(body) : /^\S*\s*MI[A-Z]/.test(body));
+  if (!startsWithMaterial(body) && !isShortKey) return NO_HITS;
+  if (!body.includes('"')) {
+    return [secretHit(PRIVATE_KEY, header.index, bodyStart + body.length + (footer?.[0].length ?? 0))];
+  }
+  // The key is spread over several strings of JSON or code, whose punctuation has to stay.
+  return Array.from(body.matchAll(LINES), ({ index, 0: line }) =>
+    secretHit(PRIVATE_KEY, bodyStart + index, bodyStart + index + line.length),
+  );
+}
+
+function armoured(body: string): string {
+  return ['BEGIN', 'END'].map((edge) => `-----${edge} PRIVATE KEY-----`).join(body);
+}
+
+export const privateKey: SecretRule = {
+  ...REDACTS,
+  id: 'private-key',
+  title: 'Private key',
+  explanation: 'A PEM, OpenSSH or PGP private key lets whoever reads the transcript act as its owner.',
+  fix: 'Replace the key, and keep key files out of the folders that the server can read.',
+  misses: 'A key without its BEGIN line, or in another format (DER, JWK, PuTTY).',
+  detect(search: SecretSearch): readonly SecretHit[] {
+    const { text } = search;
+    if (!text.includes('PRIVATE KEY')) return NO_HITS;
+    const headers = [...text.matchAll(HEADERS)];
+    return headers.flatMap((header, index) => {
+      const start = header.index + header[0].length;
+      const end = Math.min(start + LONGEST_KEY, headers[index + 1]?.index ?? text.length);
+      return hitsAfter(header, text.slice(start, end), search);
+    });
+  },
+  examples: {
+    hostile: [armoured(`\n${madeUp(64)}\n`), JSON.stringify({ pem: armoured(`\n${madeUp(64)}\n`) })],
+    innocent: [armoured('\n...\n'), `const pem = \`${armoured('\\n${body}\\n')}\`;`],
+  },
+};

@@ -1,0 +1,165 @@
+import { asString, type Json } from '../../protocol/json.ts';
+import { formatPath, mapStrings, type Place } from '../../protocol/strings.ts';
+import type { Detection, RuleFilter } from '../rule.ts';
+import { credentialStart } from './credentials.ts';
+import { SECRET_RULES } from './index.ts';
+import { internalHost } from './internal-host.ts';
+import { spellingsOf } from './known-secret.ts';
+import { namedSecret } from './named-secret.ts';
+import { isSecretValue, kindOfName } from './names.ts';
+import { KEY_FOOTER, KEY_HEADER, PRIVATE_KEY } from './private-key.ts';
+import { type Eagerness, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
+
+export type { Eagerness } from './secret-rule.ts';
+
+export interface SecretFinding extends Detection {
+  /** The text that was removed. Never log or show it. */
+  readonly secret: string;
+}
+
+export interface RedactorOptions {
+  /** Exact values to remove wherever they stand, such as the gateway's own keys. */
+  readonly known?: readonly string[];
+  /** Also remove private addresses and host names from text that is searched eagerly. */
+  readonly hideInternalHosts?: boolean;
+}
+
+export interface RedactedText {
+  readonly text: string;
+  readonly findings: readonly SecretFinding[];
+}
+
+export interface RedactedJson<Body> {
+  /** The very same value if nothing was found. */
+  readonly body: Body;
+  readonly findings: readonly SecretFinding[];
+}
+
+export interface JsonRedaction {
+  readonly rulesOn?: RuleFilter;
+  /** Strings to leave unread, such as binary data and cursors. */
+  readonly skip?: (text: string, place: Place) => boolean;
+}
+
+interface Found {
+  readonly rule: SecretRule;
+  readonly hit: SecretHit;
+}
+
+const NO_FINDINGS: readonly SecretFinding[] = [];
+const SHORTEST_SECRET: Readonly<Record<Eagerness, number>> = { sure: 16, eager: 7 };
+/** A line inside an armoured key, perhaps after a logger's prefix: base64, an armour header, or nothing. */
+const KEY_LINE: RegExp = /[A-Za-z\d+/=]{16}|=\s*$|^\s*[A-Za-z\d+/]*\s*$|(?:Proc-Type|DEK-Info|Version|Comment): /;
+
+function marker(kind: string): string {
+  return `[REDACTED:${kind}]`;
+}
+
+/** Overlapping hits become one marker, so that no part of either is left. */
+function replaced(text: string, found: Found[]): RedactedText {
+  found.sort((a, b) => a.hit.span.start - b.hit.span.start || b.hit.span.end - a.hit.span.end);
+  const findings: SecretFinding[] = [];
+  let result = '';
+  let position = 0;
+  for (const { rule, hit } of found) {
+    const { span, reason, kind, quote = '' } = hit;
+    if (span.end <= position) continue;
+    if (span.start >= position) result += text.slice(position, span.start) + quote + marker(kind) + quote;
+    findings.push({ rule, reason, span, secret: text.slice(span.start, span.end) });
+    position = span.end;
+  }
+  return { text: result + text.slice(position), findings };
+}
+
+/** The name that a value goes by: its key, or the `name` beside it in a list of headers or variables. */
+function nameAt({ path, holder }: Place): string | undefined {
+  const key = asString(path[path.length - 1]) ?? asString(path[path.length - 2]);
+  return key === 'value' ? asString(holder?.name ?? holder?.key) : key;
+}
+
+function hitByName(name: string, value: string, eagerness: Eagerness): SecretHit | undefined {
+  const kind = kindOfName(name);
+  if (!kind) return undefined;
+  if (kind !== 'AUTHORIZATION') {
+    return isSecretValue(name, kind, value, eagerness) ? secretHit(kind, 0, value.length) : undefined;
+  }
+  const start = credentialStart(value, true, eagerness);
+  return start === undefined ? undefined : secretHit(kind, start, value.length);
+}
+
+/** The one way out for text that may hold a secret. Takes time linear in the text. */
+export class Redactor {
+  readonly #known: readonly string[];
+  readonly #rules: readonly SecretRule[];
+  readonly #shortestKnown: number;
+
+  constructor(options: RedactorOptions = {}) {
+    this.#known = spellingsOf(options.known ?? []);
+    this.#rules = SECRET_RULES.filter((rule) => rule !== internalHost || options.hideInternalHosts);
+    this.#shortestKnown = Math.min(...this.#known.map((value) => value.length));
+  }
+
+  /** `rulesOn` is asked only about a rule that hit, which keeps it off the common path. */
+  #search(text: string, eagerness: Eagerness, rulesOn: RuleFilter | undefined): Found[] | undefined {
+    if (text.length < SHORTEST_SECRET[eagerness] && text.length < this.#shortestKnown) return undefined;
+    const search = { text, eagerness, known: this.#known };
+    let found: Found[] | undefined;
+    for (const rule of this.#rules) {
+      const hits = rule.detect(search);
+      if (hits.length === 0 || rulesOn?.(rule) === false) continue;
+      found ??= [];
+      for (const hit of hits) found.push({ rule, hit });
+    }
+    return found;
+  }
+
+  /** Replaces each secret with `[REDACTED:KIND]`. JSON inside the text stays valid. */
+  redact(text: string, eagerness: Eagerness, rulesOn?: RuleFilter): RedactedText {
+    const found = this.#search(text, eagerness, rulesOn);
+    return found ? replaced(text, found) : { text, findings: NO_FINDINGS };
+  }
+
+  /** Redacts every string and key, and values whose key gives them away, as in `{ "password": "…" }`. */
+  redactJson<Body extends Json | undefined>(
+    body: Body,
+    eagerness: Eagerness,
+    { rulesOn, skip }: JsonRedaction = {},
+  ): RedactedJson<Body> {
+    const findings: SecretFinding[] = [];
+    const redacted = mapStrings(body, (text, place) => {
+      if (
+        (eagerness === 'sure' && text.length < Math.min(SHORTEST_SECRET.sure, this.#shortestKnown)) ||
+        skip?.(text, place)
+      )
+        return text;
+      let found = this.#search(text, eagerness, rulesOn);
+      const name = place.isKey ? undefined : nameAt(place);
+      const hit = name === undefined ? undefined : hitByName(name, text, eagerness);
+      if (hit && rulesOn?.(namedSecret) !== false) found = [...(found ?? []), { rule: namedSecret, hit }];
+      if (!found) return text;
+      const result = replaced(text, found);
+      // A key on the path may be a secret itself.
+      const where = this.redact(formatPath(place.path), eagerness).text;
+      for (const finding of result.findings) findings.push({ ...finding, where });
+      return result.text;
+    });
+    return { body: redacted, findings };
+  }
+
+  /** An eager redactor for one stream of lines. It remembers being inside a private key, which spans many. */
+  lines(): (line: string) => string {
+    let insideKey = false;
+    const eagerly = (text: string): string => this.redact(text, 'eager').text;
+    return (line: string): string => {
+      if (insideKey) {
+        const footer = KEY_FOOTER.exec(line);
+        insideKey = !footer && KEY_LINE.test(line);
+        if (footer) return marker(PRIVATE_KEY) + eagerly(line.slice(footer.index + footer[0].length));
+        if (insideKey) return marker(PRIVATE_KEY);
+      }
+      const header = KEY_HEADER.exec(line);
+      insideKey = header !== null && !KEY_FOOTER.test(line);
+      return eagerly(line);
+    };
+  }
+}
