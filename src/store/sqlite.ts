@@ -110,10 +110,14 @@ export class Sqlite {
       this.exec('COMMIT');
       return result;
     } catch (error) {
-      // After a full disk or an I/O error, SQLite has already rolled back.
-      if (this.#connection.inTransaction) this.exec('ROLLBACK');
+      this.rollBack();
       throw error;
     }
+  }
+
+  /** Undoes the open transaction, if there is one: after a full disk or an I/O error SQLite has done so itself. */
+  rollBack(): void {
+    if (!this.#closed && this.#connection.inTransaction) this.exec('ROLLBACK');
   }
 
   close(): void {

@@ -1,0 +1,102 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import type { AuditEvent, AuditStatus } from '../../policy/audit-event.ts';
+import { type Json, type JsonObject, stringifyJson, without } from '../../protocol/json.ts';
+import { shortened } from '../../protocol/printable.ts';
+import type { Eagerness, Redactor } from '../../rules/secret/redactor.ts';
+import type { Entry } from './record.ts';
+
+/** In characters. A peer chooses most of what is logged, so everything has a limit. */
+export const LONGEST_VALUE: number = 2048;
+const LONGEST_REASON: number = 1024;
+const LONGEST_NAME: number = 256;
+/** How much of a huge value is redacted: far more than is kept, so a secret that straddles the cut is seen whole. */
+const LOOKAHEAD: number = 16_384;
+const SALT_BYTES: number = 15;
+const SALT_LENGTH: number = (SALT_BYTES * 4) / 3;
+
+export interface EntryOptions {
+  readonly redactor: Redactor;
+  readonly keepsArguments: boolean;
+}
+
+function safeText(text: string, length: number, eagerness: Eagerness, redactor: Redactor): string {
+  if (text.length <= LOOKAHEAD) return shortened(redactor.redact(text, eagerness).text, length);
+  // The last characters may be half a secret, and redaction may have brought them into view.
+  return shortened(`${redactor.redact(text.slice(0, LOOKAHEAD), eagerness).text.slice(0, -LONGEST_NAME)}…`, length);
+}
+
+/** JSON for the redacted value, or for `cut` of its start if it is too long. */
+function safeJson(value: Json, redactor: Redactor, cut: (start: string) => Json): string {
+  let json = stringifyJson(value);
+  if (json.length <= LOOKAHEAD) {
+    const { body } = redactor.redactJson(value, 'eager');
+    if (body !== value) json = stringifyJson(body);
+    return json.length <= LONGEST_VALUE ? json : stringifyJson(cut(shortened(json, LONGEST_VALUE)));
+  }
+  return stringifyJson(cut(safeText(json, LONGEST_VALUE, 'eager', redactor)));
+}
+
+function payloadOf(event: AuditEvent, salt: string, { redactor, keepsArguments }: EntryOptions): string {
+  const name = (text: string): string => safeText(text, LONGEST_NAME, 'sure', redactor);
+  const { requestId, durationMs, detail } = event;
+  let payload = stringifyJson({
+    salt,
+    id: event.id,
+    server: name(event.server),
+    method: name(event.method),
+    tool: event.tool && name(event.tool),
+    status: event.status,
+    stage: event.stage,
+    rule: event.rule,
+    request_id:
+      typeof requestId === 'string' || String(requestId).length > LONGEST_NAME ? name(String(requestId)) : requestId,
+    principal: shortened(event.principal, LONGEST_REASON),
+    sender: event.sender,
+    reason: event.reason && safeText(event.reason, LONGEST_REASON, 'eager', redactor),
+    duration_ms: durationMs && Math.round(durationMs * 1000) / 1000,
+  }).slice(0, -1);
+  if (keepsArguments && event.arguments !== undefined) {
+    payload += `,"arguments":${safeJson(event.arguments, redactor, (start) => start)}`;
+  }
+  if (detail) {
+    const kept = keepsArguments ? detail : without(detail, 'excerpt');
+    payload += `,"detail":${safeJson(kept, redactor, (start) => ({ cut: start }))}`;
+  }
+  return `${payload}}`;
+}
+
+/**
+ * Redacts, cuts and salts events. The salt is erased with the payload, so the digest that stays in the chain cannot
+ * be used to confirm a guess at what it said.
+ */
+export function entriesOf(events: readonly AuditEvent[], options: EntryOptions): Entry[] {
+  const salts = randomBytes(SALT_BYTES * events.length).toString('base64url');
+  return events.map((event, index) => {
+    const salt = salts.slice(index * SALT_LENGTH, (index + 1) * SALT_LENGTH);
+    const time = Number.isFinite(event.time) ? Math.trunc(event.time) : 0;
+    try {
+      return [time, payloadOf(event, salt, options)];
+    } catch {
+      // Arguments nested too deeply to write must not cost us the record, or the others in its batch.
+      return [time, payloadOf({ ...event, arguments: undefined, detail: { cut: '' } }, salt, options)];
+    }
+  });
+}
+
+export interface Notice {
+  readonly method: 'audit/outage' | 'audit/erase' | 'audit/retention';
+  readonly status: AuditStatus;
+  readonly time: number;
+  readonly reason: string;
+  readonly detail: JsonObject;
+  readonly principal?: string;
+}
+
+/** A record of something that happened to the log itself. */
+export function noticeEntry({ time, principal = 'gatehouse', ...notice }: Notice): Entry {
+  const salt = randomBytes(SALT_BYTES).toString('base64url');
+  return [
+    time,
+    stringifyJson({ salt, id: randomUUID(), server: 'gatehouse', sender: 'gateway', principal, ...notice }),
+  ];
+}

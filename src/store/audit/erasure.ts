@@ -1,0 +1,41 @@
+import { isIntact } from './chain-walk.ts';
+import { noticeEntry } from './entries.ts';
+import type { Ledger } from './ledger.ts';
+import { type AuditFilter, search } from './search.ts';
+
+/** Whose data: the records that a caller made, or those that hold some text, such as an e-mail address. */
+export type Subject = { readonly principal: string } | { readonly search: string };
+
+export interface Erasure {
+  readonly erased: number;
+  /** Whether the old bytes are known to be gone from the database's files as well. */
+  readonly scrubbed: boolean;
+}
+
+/** Empties the subject's records, leaving each one's place, time and digest, and logs who did it but not for whom. */
+export async function erase(
+  ledger: Ledger,
+  subject: Subject & AuditFilter,
+  operator: string,
+  time: number,
+): Promise<Erasure> {
+  let erased = 0;
+  // Each page is logged in its own transaction, so an erasure that is interrupted is on record as far as it got.
+  for await (const page of search(ledger.database, subject)) {
+    await ledger.change(async (append, transaction) => {
+      for (const { row } of page) {
+        // A record that was tampered with is emptied too, but not vouched for.
+        const erasure = isIntact(row, ledger.key) ? ledger.key.erasure(row) : null;
+        const sql = 'UPDATE audit_records SET payload = NULL, erasure = ? WHERE sequence = ?';
+        await transaction.write(sql, [erasure, row.sequence]);
+      }
+      const reason = `${page.length} records were erased`;
+      const detail = { erased: page.length, first: page[0]?.row.sequence, last: page.at(-1)?.row.sequence };
+      await append([
+        noticeEntry({ method: 'audit/erase', status: 'SUCCESS', time, principal: operator, reason, detail }),
+      ]);
+    });
+    erased += page.length;
+  }
+  return { erased, scrubbed: await ledger.database.scrub() };
+}

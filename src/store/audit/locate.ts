@@ -1,0 +1,50 @@
+import { hash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { ChainKey } from './chain.ts';
+import type { AuditDatabase } from './database.ts';
+import { Ledger } from './ledger.ts';
+import { type AuditLocation, SHORTEST_KEY } from './settings.ts';
+import { HeadFile, keyFromFile } from './side-files.ts';
+import { Spool } from './spool.ts';
+import { SqliteAuditDatabase } from './sqlite-database.ts';
+
+export function sqlitePath({ home, settings }: AuditLocation): string {
+  return resolve(settings?.path ?? join(home, 'audit.db'));
+}
+
+async function openDatabase(location: AuditLocation): Promise<AuditDatabase> {
+  const { postgres, key } = location.settings ?? {};
+  if (key !== undefined && key.length < SHORTEST_KEY) {
+    throw new UserError(`audit.key needs ${SHORTEST_KEY} characters or more; make one with \`openssl rand -hex 32\``);
+  }
+  if (postgres !== undefined) {
+    if (key === undefined) throw new UserError('audit.postgres needs audit.key, the same on every gateway');
+    const { postgresAuditDatabase } = await import('./postgres-database.ts');
+    return postgresAuditDatabase(postgres);
+  }
+  try {
+    return new SqliteAuditDatabase(sqlitePath(location));
+  } catch (error) {
+    const advice = /not a database|malformed/.test(messageOf(error))
+      ? 'move it aside, with the files whose names start like it, to begin a new log'
+      : 'audit.path chooses another file';
+    throw new UserError(`${messageOf(error)} (${advice})`, { cause: error });
+  }
+}
+
+/** Opens the database that the settings name, with its key, head and spool. Throws `UserError`. */
+export async function openLedger(location: AuditLocation): Promise<Ledger> {
+  const database = await openDatabase(location);
+  const { address, isRemote } = database;
+  try {
+    if (isRemote) mkdirSync(location.home, { recursive: true, mode: 0o700 });
+    const stem = isRemote ? join(location.home, `audit-${hash('sha256', address).slice(0, 16)}`) : address;
+    const key = new ChainKey(location.settings?.key ?? keyFromFile(`${stem}.key`));
+    return new Ledger({ database, key, head: new HeadFile(`${stem}.head`, key), spool: new Spool(`${stem}.spool`) });
+  } catch (error) {
+    await database.close();
+    throw new UserError(`cannot open the audit log at ${address}: ${messageOf(error)}`, { cause: error });
+  }
+}

@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { SignedLink } from './chain.ts';
+import { type Erasure, erase, type Subject } from './erasure.ts';
+import type { Ledger } from './ledger.ts';
+import { openLedger, sqlitePath } from './locate.ts';
+import { type AuditMetrics, Tally } from './metrics.ts';
+import type { AuditRecord } from './record.ts';
+import { removeExpired } from './retention.ts';
+import { type AuditFilter, search } from './search.ts';
+import type { AuditLocation } from './settings.ts';
+import { recordsIn } from './spool.ts';
+import { NOTHING_TO_VERIFY, type Verification, verify } from './verify.ts';
+
+export type { AuditMetrics } from './metrics.ts';
+export type { AuditRecord } from './record.ts';
+export type { AuditFilter } from './search.ts';
+
+const POLL_MS: number = 200;
+
+/** The operator's side of the log. A log that nobody has written yet reads as empty, and is not created. */
+export class AuditReader {
+  readonly #location: AuditLocation;
+  #ledger: Promise<Ledger> | undefined;
+
+  constructor(location: AuditLocation) {
+    this.#location = location;
+  }
+
+  async #connect(): Promise<Ledger> {
+    const ledger = await openLedger(this.#location);
+    // What a gateway left on disk is part of the log. If it cannot go in yet, `waiting` says so.
+    await ledger.deliver(ledger.spool.list(), Date.now()).catch(() => {});
+    return ledger;
+  }
+
+  async #opened(): Promise<Ledger | undefined> {
+    const path = sqlitePath(this.#location);
+    // A head without its database is a log that was deleted, which `verify` has to see.
+    const exists = this.#location.settings?.postgres !== undefined || existsSync(path) || existsSync(`${path}.head`);
+    if (!this.#ledger && !exists) return undefined;
+    this.#ledger ??= this.#connect().catch((error: unknown) => {
+      this.#ledger = undefined;
+      throw error;
+    });
+    return this.#ledger;
+  }
+
+  /** Matching records in the order of the chain, a page at a time, so that memory does not grow with the log. */
+  async *pages(filter: AuditFilter = {}): AsyncGenerator<readonly AuditRecord[]> {
+    const ledger = await this.#opened();
+    if (!ledger) return;
+    for await (const page of search(ledger.database, filter)) yield page.map(({ record }) => record);
+  }
+
+  /** All at once; give a `limit`. */
+  async records(filter: AuditFilter = {}): Promise<AuditRecord[]> {
+    const records: AuditRecord[] = [];
+    for await (const page of this.pages(filter)) records.push(...page);
+    return records;
+  }
+
+  /** The record that a refusal names in `data.event`. */
+  async find(id: string): Promise<AuditRecord | undefined> {
+    return (await this.records({ id, limit: 1, newestFirst: true }))[0];
+  }
+
+  /** The sequence number of the newest record; 0 in an empty log. */
+  async newestSequence(): Promise<number> {
+    return (await (await this.#opened())?.newestLink())?.sequence ?? 0;
+  }
+
+  /** Like `pages`, and then each new record as it is stored, until `signal` aborts. */
+  async *follow(filter: AuditFilter, signal: AbortSignal): AsyncGenerator<readonly AuditRecord[]> {
+    let after = filter.after ?? 0;
+    while (!signal.aborted) {
+      const newest = await this.newestSequence();
+      for await (const page of this.pages({ ...filter, after, limit: undefined, newestFirst: false })) {
+        yield page;
+        after = page.at(-1)?.sequence ?? after;
+      }
+      after = Math.max(after, newest);
+      await delay(POLL_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  /** Reads every matching record, so give `since` on a large log. Buckets are an hour wide by default. */
+  async metrics(filter: AuditFilter = {}, bucketMs?: number): Promise<AuditMetrics> {
+    const tally = new Tally(bucketMs);
+    for await (const page of this.pages(filter)) for (const record of page) tally.add(record);
+    return tally.metrics();
+  }
+
+  /** How many records wait on this machine's disk for the database. */
+  async waiting(): Promise<number> {
+    return (await this.#opened())?.spool.list().reduce((sum, batch) => sum + recordsIn(batch), 0) ?? 0;
+  }
+
+  async verify(checkpoints: readonly SignedLink[] = []): Promise<Verification> {
+    const ledger = await this.#opened();
+    if (ledger) return verify(ledger, checkpoints);
+    const absent = `there is no log at ${sqlitePath(this.#location)}`;
+    if (checkpoints.length === 0) return { ...NOTHING_TO_VERIFY, notes: [absent] };
+    return { ...NOTHING_TO_VERIFY, intact: false, problems: [{ kind: 'checkpoint', message: absent }] };
+  }
+
+  async erase(subject: Subject, operator: string, now: number): Promise<Erasure> {
+    const ledger = await this.#opened();
+    return ledger ? erase(ledger, subject, operator, now) : { erased: 0, scrubbed: true };
+  }
+
+  /** Applies retention at once, by the clock given. Returns how many records went. */
+  async prune(retentionDays: number, now: number): Promise<number> {
+    const ledger = await this.#opened();
+    return ledger ? removeExpired(ledger, retentionDays, now) : 0;
+  }
+
+  async close(): Promise<void> {
+    await (await this.#ledger?.catch(() => undefined))?.database.close();
+  }
+}

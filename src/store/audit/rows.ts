@@ -1,0 +1,38 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Session, Value } from './database.ts';
+import type { Row } from './record.ts';
+
+/** No query reads more rows than this, so none holds up a gateway that shares the thread. */
+const WINDOW: number = 1000;
+
+export interface RowRange {
+  /** Only rows with a greater sequence number. */
+  readonly after?: number;
+  readonly newestFirst?: boolean;
+  /** SQL conditions, each with the value of its one parameter. */
+  readonly conditions?: readonly (readonly [sql: string, value: Value])[];
+}
+
+/** The rows that were there when the walk began, a page at a time. */
+export async function* pagesOfRows(session: Session, range: RowRange = {}): AsyncGenerator<readonly Row[]> {
+  const { after = Number.MIN_SAFE_INTEGER, newestFirst = false, conditions = [] } = range;
+  const edge = async (which: 'MIN' | 'MAX', low: number, high: number): Promise<number | undefined> => {
+    const sql = `SELECT ${which}(sequence) AS edge FROM audit_records WHERE sequence BETWEEN ? AND ?`;
+    return (await session.read<{ edge: number | null }>(sql, [low, high]))[0]?.edge ?? undefined;
+  };
+  const select = `SELECT sequence, time, payload, digest, seal, erasure FROM audit_records
+    WHERE sequence BETWEEN ? AND ? ${conditions.map(([sql]) => `AND ${sql}`).join(' ')}
+    ORDER BY sequence ${newestFirst ? 'DESC' : 'ASC'}`;
+  let low = after + 1;
+  let high = (await edge('MAX', low, Number.MAX_SAFE_INTEGER)) ?? after;
+  while (low <= high) {
+    const start = await edge(newestFirst ? 'MAX' : 'MIN', low, high);
+    if (start === undefined) return;
+    const from = newestFirst ? Math.max(low, start - WINDOW + 1) : start;
+    const to = newestFirst ? start : Math.min(high, start + WINDOW - 1);
+    yield await session.read<Row>(select, [from, to, ...conditions.map(([, value]) => value)]);
+    if (newestFirst) high = from - 1;
+    else low = to + 1;
+    await nextTurn();
+  }
+}

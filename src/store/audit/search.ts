@@ -1,0 +1,94 @@
+import type { AuditStatus } from '../../policy/audit-event.ts';
+import { stringifyJson } from '../../protocol/json.ts';
+import type { Session, Value } from './database.ts';
+import { type AuditRecord, type Row, recordOf } from './record.ts';
+import { pagesOfRows } from './rows.ts';
+
+/** Every member that is set has to match. */
+export interface AuditFilter {
+  readonly id?: string;
+  /** One status, or any of several. */
+  readonly status?: AuditStatus | readonly AuditStatus[];
+  readonly server?: string;
+  readonly method?: string;
+  readonly tool?: string;
+  readonly stage?: string;
+  readonly rule?: string;
+  readonly principal?: string;
+  /** Milliseconds since the epoch; `since` is included and `until` is not. */
+  readonly since?: number;
+  readonly until?: number;
+  /** Text in any field, in either case. */
+  readonly search?: string;
+  /** Only records later in the chain than this sequence number. */
+  readonly after?: number;
+  readonly limit?: number;
+  /** With `limit`, gives the latest records instead of the earliest. */
+  readonly newestFirst?: boolean;
+}
+
+type ExactField = 'id' | 'server' | 'method' | 'tool' | 'stage' | 'rule' | 'principal';
+const EXACT_FIELDS: readonly ExactField[] = ['id', 'server', 'method', 'tool', 'stage', 'rule', 'principal'];
+
+function containing(column: string, text: string): [string, Value] {
+  return [`${column} LIKE ? ESCAPE '!'`, `%${text.replace(/[!%_]/g, '!$&')}%`];
+}
+
+/**
+ * Conditions that spare us reading most rows; `matches` has the last word. Fields are not copied into columns of
+ * their own, since a copy is one more thing to edit in order to hide a record.
+ */
+function narrowing(
+  filter: AuditFilter,
+  statuses: readonly AuditStatus[],
+  needle: string | undefined,
+): [string, Value][] {
+  const member = (name: string, value: string): [string, Value] =>
+    containing('payload', `"${name}":${JSON.stringify(value)}`);
+  const conditions = EXACT_FIELDS.flatMap((name) => (filter[name] === undefined ? [] : [member(name, filter[name])]));
+  if (statuses[0] && statuses.length === 1) conditions.push(member('status', statuses[0]));
+  if (filter.since !== undefined) conditions.push(['time >= ?', Math.ceil(filter.since)]);
+  if (filter.until !== undefined) conditions.push(['time < ?', Math.ceil(filter.until)]);
+  // The databases agree with us on case only within ASCII.
+  if (needle && /^[ -~]+$/.test(needle)) conditions.push(containing('LOWER(payload)', needle));
+  return conditions;
+}
+
+function matches(
+  record: AuditRecord,
+  filter: AuditFilter,
+  statuses: readonly AuditStatus[],
+  needle: string | undefined,
+): boolean {
+  if (statuses.length > 0 && !statuses.includes(record.status)) return false;
+  if (EXACT_FIELDS.some((name) => filter[name] !== undefined && filter[name] !== record[name])) return false;
+  return !needle || stringifyJson(Object.values(record)).toLowerCase().includes(needle);
+}
+
+export interface Match {
+  readonly row: Row;
+  readonly record: AuditRecord;
+}
+
+/** The matching records with their rows, a page at a time, in the order of the chain. Erased ones are left out. */
+export async function* search(session: Session, filter: AuditFilter): AsyncGenerator<readonly Match[]> {
+  const statuses = [filter.status ?? []].flat();
+  const needle = filter.search && JSON.stringify(filter.search).slice(1, -1).toLowerCase();
+  const { after, newestFirst } = filter;
+  let wanted = filter.limit ?? Number.POSITIVE_INFINITY;
+  for await (const rows of pagesOfRows(session, {
+    after,
+    newestFirst,
+    conditions: narrowing(filter, statuses, needle),
+  })) {
+    const page: Match[] = [];
+    for (const row of rows) {
+      if (page.length >= wanted) break;
+      const record = recordOf(row);
+      if (record && matches(record, filter, statuses, needle)) page.push({ row, record });
+    }
+    if (page.length > 0) yield page;
+    wanted -= page.length;
+    if (wanted <= 0) return;
+  }
+}
