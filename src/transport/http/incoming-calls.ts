@@ -41,11 +41,8 @@ export class IncomingCalls {
     });
   }
 
-  /** False when no such request is open. */
-  cancel(id: RequestId, reason: string): boolean {
-    const cancellation = this.#open.get(idKey(id));
-    cancellation?.cancel(reason);
-    return cancellation !== undefined;
+  cancel(id: RequestId, reason: string): void {
+    this.#open.get(idKey(id))?.cancel(reason);
   }
 
   cancelAll(reason: string): void {
