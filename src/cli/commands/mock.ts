@@ -7,10 +7,12 @@ import type { Era } from '../../protocol/eras.ts';
 import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
 import { serveStdio } from '../../transport/stdio-server.ts';
 import type { DefineCommand } from '../command.ts';
+import { warn } from '../command.ts';
 import { commaSeparated, wholeNumber } from '../option-values.ts';
 import { stopSignal } from '../signals.ts';
 
 interface MockOptions {
+  readonly http?: number;
   readonly config?: string;
   readonly preset?: readonly string[];
   readonly name?: string;
@@ -30,6 +32,7 @@ Presets:
 ${PRESETS.map(({ id, misbehaviours }) => `  ${id.padEnd(15)}${misbehaviours.join(', ')}`).join('\n')}
 
 Examples:
+  gatehouse mock --http 0
   gatehouse mock --era legacy --need-handshake
   gatehouse mock --preset poisoned --delay 200
   gatehouse scan --call echo -- gatehouse mock --preset hostile`;
@@ -48,14 +51,27 @@ async function settingsFrom(command: Command): Promise<MockSettings> {
   };
 }
 
-async function run(_options: MockOptions, command: Command): Promise<void> {
+async function run({ http: port }: MockOptions, command: Command): Promise<void> {
   const mock = createMock(await settingsFrom(command), HOST);
-  const streams = { input: process.stdin, output: process.stdout };
-  await serveStdio(mock.open, { ...streams, limits: DEFAULT_LIMITS, stop: stopSignal() });
+  const stop = stopSignal();
+  if (port === undefined) {
+    const streams = { input: process.stdin, output: process.stdout };
+    return serveStdio(mock.open, { ...streams, limits: DEFAULT_LIMITS, onFault: mock.onFault, stop });
+  }
+  const { serveMockOverHttp } = await import('../../lab/mock/serve-http.ts');
+  const listener = await serveMockOverHttp(mock, port);
+  warn(`the mock is listening on ${listener.url}`);
+  await stop;
+  await listener.close();
 }
 
 export const define: DefineCommand = (command: Command): void => {
   command
+    .option(
+      '--http <port>',
+      'serve /mcp and /sse on 127.0.0.1 in place of stdio; 0 picks a port',
+      wholeNumber(0, 65_535),
+    )
     .option('--preset <name>', 'switch on a set of misbehaviours (repeatable)', commaSeparated)
     .option('--config <file>', 'read settings from YAML or JSON; options given here win')
     .addOption(new Option('--era <era>', 'speak only one era of the protocol').choices(['legacy', 'modern']))

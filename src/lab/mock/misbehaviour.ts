@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { asArray, asObject, type JsonObject } from '../../protocol/json.ts';
 import type { Request, Response } from '../../protocol/messages.ts';
 import type { Call } from '../../protocol/peer.ts';
@@ -19,6 +20,17 @@ export interface Distortion {
   catalogue?(catalogue: Catalogue): Catalogue;
   /** Stands in front of `next`, which gives the answer of the remaining misbehaviours and the honest server. */
   answer?(request: Request, call: Call, next: Answer): Promise<Response>;
+  /** The transport has refused a frame. */
+  onFault?(): void;
+  /** A client's conversation is over. */
+  onClose?(): void;
+  readonly http?: HttpDistortion;
+}
+
+export interface HttpDistortion {
+  /** The request headers that the honest transport gets to see. */
+  headers?(headers: IncomingHttpHeaders): IncomingHttpHeaders;
+  status?(status: number): number;
 }
 
 export interface Misbehaviour {

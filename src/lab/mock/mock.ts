@@ -1,12 +1,13 @@
 import type { Cancellation } from '../../protocol/cancellation.ts';
 import type { Era } from '../../protocol/eras.ts';
+import type { Json } from '../../protocol/json.ts';
 import type { Request, Response } from '../../protocol/messages.ts';
 import { packageVersion } from '../../protocol/package-files.ts';
 import type { Call, Open, Peer, Receiver } from '../../protocol/peer.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { Conversation, type MockServer } from './conversation.ts';
 import { HONEST_CATALOGUE } from './honest/catalogue.ts';
-import type { Answer, Distortion, MockHost } from './misbehaviour.ts';
+import type { Answer, Distortion, HttpDistortion, MockHost } from './misbehaviour.ts';
 import { MISBEHAVIOURS } from './misbehaviours.ts';
 import { PRESETS } from './presets.ts';
 
@@ -27,6 +28,11 @@ export interface MockSettings {
 export interface Mock {
   /** Starts one client's conversation. */
   readonly open: Open;
+  readonly host: MockHost;
+  readonly httpDistortions: readonly HttpDistortion[];
+  toolSchema(tool: string): Json | undefined;
+  /** For the transport to call when it refuses a frame. */
+  onFault(): void;
 }
 
 function unknown(kind: string, name: string, known: readonly string[]): UserError {
@@ -70,6 +76,7 @@ function peerFor(conversation: Conversation, distortions: readonly Distortion[])
     notify: (): void => {},
     async close(): Promise<void> {
       conversation.end();
+      for (const distortion of distortions) distortion.onClose?.();
       for (const cancellation of open) cancellation.cancel('The server is closing');
     },
   };
@@ -90,5 +97,14 @@ export function createMock(settings: MockSettings = {}, host: MockHost = NO_HOST
     catalogue: () =>
       distortions.reduce((catalogue, each) => each.catalogue?.(catalogue) ?? catalogue, HONEST_CATALOGUE),
   };
-  return { open: (client: Receiver): Peer => peerFor(new Conversation(server, client), distortions) };
+  return {
+    open: (client: Receiver): Peer => peerFor(new Conversation(server, client), distortions),
+    host,
+    httpDistortions: distortions.flatMap(({ http }) => http ?? []),
+    toolSchema: (tool) =>
+      server.catalogue().tools.find(({ definition }) => definition.name === tool)?.definition.inputSchema,
+    onFault(): void {
+      for (const distortion of distortions) distortion.onFault?.();
+    },
+  };
 }

@@ -1,0 +1,43 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { projectRoot, temporaryFolder } from './command.ts';
+import { newerNode } from './newer-node.ts';
+
+const suite = join(projectRoot, 'node_modules/@modelcontextprotocol/conformance');
+
+/** A Node that can run the suite; undefined where none can be had. */
+export const conformanceNode = Number.parseInt(process.versions.node, 10) >= 22 ? process.execPath : await newerNode();
+
+/** How many server scenarios each revision requires. */
+export const REQUIRED_SCENARIOS = [
+  ['2025-11-25', 30],
+  ['2026-07-28', 37],
+];
+
+function problemsIn(folder, scenario) {
+  const run = readdirSync(folder).find((name) => new RegExp(`^server-${scenario}-\\d{4}-`).test(name));
+  const checks = run ? JSON.parse(readFileSync(join(folder, run, 'checks.json'), 'utf8')) : [];
+  const broken = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
+  if (broken.length > 0)
+    return broken.map(({ id, status, errorMessage }) => `${scenario}: ${id} ${status}: ${errorMessage}`);
+  return checks.some(({ status }) => status === 'SUCCESS') ? [] : [`${scenario}: no check ran`];
+}
+
+/**
+ * Runs the official suite against a URL, from inside a test. Stricter than the suite's own verdict: a required
+ * scenario passes only with at least one check that succeeded, and no failure or warning.
+ */
+export async function runConformance(url, revision) {
+  const folder = temporaryFolder();
+  const args = [join(suite, 'dist/index.js'), 'server', '--url', url, '--requirements', revision, '-o', folder];
+  const status = await new Promise((resolve) => {
+    execFile(conformanceNode, args, { maxBuffer: 2 ** 26, timeout: 170_000 }, (error) =>
+      resolve(error ? (error.code ?? error.signal) : 0),
+    );
+  });
+  const required = parse(readFileSync(join(suite, `requirements/${revision}.yaml`), 'utf8')).server;
+  const problems = required.map((scenario) => problemsIn(folder, scenario));
+  return { status, passed: problems.filter((list) => list.length === 0).length, problems: problems.flat() };
+}
