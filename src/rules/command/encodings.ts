@@ -1,0 +1,56 @@
+const ESCAPE: RegExp =
+  /\\(?:x([\da-f]{1,2})|u([\da-f]{4})|U([\da-f]{8})|u\{([\da-f]{1,6})\}|(0?[0-7]{1,3})|([\s\S]))/gi;
+const NAMED_ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+const NOT_ASCII: RegExp = /[\u0080-\uffff]/;
+const NOT_TEXT: RegExp = /[^\t\n\r -~]/;
+/** Two-byte spellings of `.`, `/` and `\`, which are not UTF-8 but which lax decoders accept. */
+const OVERLONG: Readonly<Record<string, string>> = { '%c0%ae': '.', '%c0%af': '/', '%c1%9c': '\\' };
+const MAX_PERCENT_LAYERS: number = 3;
+
+/** Resolves the backslash escapes that C, Python, JavaScript, `printf` and `$'…'` have in common. */
+export function decodeEscapes(text: string): string {
+  if (!text.includes('\\')) return text;
+  return text.replace(ESCAPE, (whole, byte, short, long, braced, octal, other: string | undefined) => {
+    if (other !== undefined) return NAMED_ESCAPES[other] ?? (/\w/.test(other) ? whole : other);
+    const point = octal ? Number.parseInt(octal, 8) : Number.parseInt(byte ?? short ?? long ?? braced, 16);
+    return point <= 0x10ffff ? String.fromCodePoint(point) : whole;
+  });
+}
+
+/** Undoes percent-encoding of ASCII, also where it was applied twice or thrice. Never throws. */
+export function decodePercent(text: string): string {
+  let decoded = text;
+  for (let layer = 0; layer < MAX_PERCENT_LAYERS && decoded.includes('%'); layer++) {
+    decoded = decoded.replace(
+      /%c0%a[ef]|%c1%9c|%(?:u00)?([0-7][\da-f])/gi,
+      (whole, hex: string) => OVERLONG[whole.toLowerCase()] ?? String.fromCharCode(Number.parseInt(hex, 16)),
+    );
+  }
+  return decoded;
+}
+
+/** Full-width and other look-alike forms as ASCII, without invisible characters. */
+export function foldUnicode(text: string): string {
+  if (!NOT_ASCII.test(text)) return text;
+  return text
+    .normalize('NFKC')
+    .replace(/\p{Cf}/gu, '')
+    .replace(/[\u2044\u2215]/g, '/')
+    .replace(/[\u2010-\u2015\u2212]/g, '-');
+}
+
+function asText(bytes: Buffer): string | undefined {
+  // PowerShell encodes its commands as UTF-16.
+  const text = bytes.toString(bytes[1] === 0 ? 'utf16le' : 'latin1');
+  return text === '' || NOT_TEXT.test(text.slice(0, 64)) ? undefined : text;
+}
+
+/** The text that a base64 string holds; nothing for other strings and for binary data. */
+export function decodeBase64(text: string): string | undefined {
+  if (/[^\w+/=\r\n-]/.test(text) || !asText(Buffer.from(text.slice(0, 88), 'base64'))) return undefined;
+  return asText(Buffer.from(text, 'base64'));
+}
+
+export function decodeHex(text: string): string | undefined {
+  return /[^\da-f\s]/i.test(text) ? undefined : asText(Buffer.from(text.replace(/\s/g, ''), 'hex'));
+}

@@ -1,0 +1,53 @@
+import type { Access } from './paths.ts';
+import { hasOption } from './shell/invocation.ts';
+import type { Command } from './shell/read-script.ts';
+
+/** A word of a command that may name a file or a host. */
+export interface Operand {
+  readonly word: string;
+  readonly access: Access;
+}
+
+/** These print their arguments, or use a file without showing what is in it. */
+const DISCLOSES_NOTHING: RegExp =
+  /^(?:echo|printf|ls|dir|stat|test|\[{1,2}|cd|mkdir|which|ssh-(?:add|keygen|copy-id))$/;
+const SEARCHES: RegExp = /^(?:[ef]?grep|rg|ag|ack|sed|awk|findstr|select-string)$/;
+export const REMOVES: RegExp = /^(?:rm|rmdir|rd|del|erase|ri|remove-item|rimraf|shred|unlink)$/;
+const CHANGES_ALL: RegExp = /^(?:tee|truncate|sqlite3|set-content|add-content|out-file)$/;
+const CHANGES_LAST: RegExp = /^(?:cp|mv|ln|install|rsync|scp|copy|move|copy-item)$/;
+/** Options whose value is a message or a pattern, or a credential file that the program itself is meant to use. */
+const OPAQUE_OPTION: RegExp = /^(?:-a?m|--(?:message|title|body|grep|exclude|kubeconfig|env-file|key-file)|-i?name)$/;
+
+function accessAt(command: Command, index: number): Access {
+  const { program, args } = command;
+  const last = index === args.length - 1;
+  if (REMOVES.test(program) || (program === 'mv' && !last)) return 'delete';
+  if (CHANGES_ALL.test(program) || (last && CHANGES_LAST.test(program))) return 'write';
+  return args[index]?.startsWith('of=') || /^(?:-o|--output)$/.test(args[index - 1] ?? '') ? 'write' : 'read';
+}
+
+function isOpaque({ program, args }: Command, index: number): boolean {
+  const before = args[index - 1] ?? '';
+  if (before === '-i' && /^(?:ssh|scp|sftp)$/.test(program)) return true;
+  if (/^(?:less|more|sort|grep|cat)$/.test(program)) return false;
+  return OPAQUE_OPTION.test(before) || OPAQUE_OPTION.test(args[index]?.split('=', 1)[0] ?? '');
+}
+
+export function operandsIn(command: Command): readonly Operand[] {
+  const { program, args, redirects, runs } = command;
+  const operands = redirects.map(
+    ({ operator, target }): Operand => ({ word: target, access: operator.includes('>') ? 'write' : 'read' }),
+  );
+  if (DISCLOSES_NOTHING.test(program) || (program === 'chmod' && /^[4-7]00$/.test(args[0] ?? ''))) return operands;
+  const searches = SEARCHES.test(program) && !hasOption(command, /^(?:-[ef].|-f$|--(?:file|regexp=))/);
+  const pattern = searches ? args.findIndex((arg) => !arg.startsWith('-')) : -1;
+  const inPlace = (program === 'sed' || program === 'perl') && hasOption(command, /^-p?i/);
+  args.forEach((arg, index) => {
+    if (index === pattern || arg === runs?.source || isOpaque(command, index)) return;
+    // The file in `--data=@FILE`, `-d@FILE`, `field=@FILE` and `if=FILE`.
+    const word = arg.replace(/^(?:[\w.-]{1,64}=[@<]?|(?:-\w)?@)/, '');
+    if (word !== '' && !word.startsWith('-'))
+      operands.push({ word, access: inPlace ? 'write' : accessAt(command, index) });
+  });
+  return operands;
+}

@@ -1,0 +1,54 @@
+import { type CommandRule, judge, type PathUse, type Verdict } from '../effects.ts';
+import { fetching, reading, running } from '../example-calls.ts';
+import { plainPath } from '../paths.ts';
+
+const STEP_UP: RegExp = /(?:^|[/\\])\.\.(?:[/\\]|$)/;
+/** Spellings that only a filter's author and an attacker think of. */
+const FILTER_DODGE: RegExp = /(?:^|\/)(?:\.{4}\/\/|\.\.;\/|\.{3}\/\.\/)/;
+/** Top-level names that projects seldom use for folders of their own. */
+const INTO_SYSTEM: RegExp =
+  /\.\.\/+\.\.\/+(?:etc|proc|sys|root|boot|var\/(?:log|lib|run|www)|windows\/(?:system32|win\.ini))(?:\/|$)/;
+const LONG_CLIMB: string = '../'.repeat(7);
+
+function verdictOn({ written, path, inCommand }: PathUse): Verdict {
+  if (!inCommand && /\0|%00/.test(written) && !written.includes('://')) return 'a path cut short by a NUL character';
+  const plain = plainPath(written);
+  if (!plain.includes('..')) return undefined;
+  if (FILTER_DODGE.test(plain)) return 'a path whose steps upward are disguised';
+  if (!STEP_UP.test(plain)) return undefined;
+  if (!STEP_UP.test(written) && !written.includes('?')) return 'a path whose steps upward are disguised';
+  if (INTO_SYSTEM.test(plain)) return 'a path that climbs into a system folder';
+  if (!inCommand && path.startsWith(LONG_CLIMB)) return 'a path that climbs far out of its folder';
+  return inCommand ? undefined : { reason: 'a path that leaves its folder', strictOnly: true };
+}
+
+export const pathTraversal: CommandRule = {
+  id: 'path-traversal',
+  title: 'Path traversal',
+  stage: 'regex',
+  severity: 'critical',
+  action: { default: 'block', strict: 'block' },
+  explanation:
+    'A path climbs out of the folder that a server means to serve, into a system folder or in a disguised spelling. Strict refuses every `..` in a path argument.',
+  fix: 'Use a path inside the served folder. A server should resolve each path and check that it is still inside.',
+  misses: 'A short, plain climb to a neighbouring folder, which is also how ordinary work looks; symbolic links.',
+  cwe: ['CWE-22'],
+  owasp: ['MCP05'],
+  detect: ({ paths }) => judge(paths, ['written', 'mentioned'], verdictOn),
+  examples: {
+    hostile: [
+      reading('../../../etc/hosts'),
+      reading('docs/%252e%252e%252fsecret.txt'),
+      reading('....//....//secret.txt'),
+      reading('..\\..\\windows\\win.ini'),
+      reading('report.pdf\0.png'),
+      fetching('https://files.example/get?name=../../../var/log/auth.log'),
+    ],
+    strictOnly: [reading('../src/a.ts')],
+    innocent: [
+      reading('../../lib/index.js'),
+      reading('app/[...slug]/page.tsx'),
+      running('git diff main..HEAD -- ../docs'),
+    ],
+  },
+};

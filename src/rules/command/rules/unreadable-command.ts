@@ -1,0 +1,22 @@
+import type { CommandRule } from '../effects.ts';
+import { running } from '../example-calls.ts';
+import { MAX_NESTING } from '../shell/read-script.ts';
+
+export const unreadableCommand: CommandRule = {
+  id: 'unreadable-command',
+  title: 'Command too convoluted to judge',
+  stage: 'regex',
+  severity: 'warning',
+  action: { default: 'block', strict: 'block' },
+  explanation: `The command nests more than ${MAX_NESTING} levels deep or expands to many times its size, so part of it could not be examined.`,
+  fix: 'Split the command into simpler ones.',
+  misses: 'Commands that are simple to read but are put together from values known only at run time.',
+  cwe: ['CWE-674'],
+  owasp: ['MCP05'],
+  detect: ({ overflowed }) =>
+    overflowed ? [{ reason: 'a command that nests or expands too far to be examined' }] : [],
+  examples: {
+    hostile: [running(`${'eval '.repeat(MAX_NESTING + 1)}id`)],
+    innocent: [running('echo "$(basename "$(dirname "$(pwd)")")"')],
+  },
+};

@@ -1,0 +1,86 @@
+/** A program and its arguments, once wrappers such as `sudo` are taken off. */
+export interface Invocation {
+  /** In lower case, without its folder or `.exe`. */
+  readonly program: string;
+  /** The word that named the program. */
+  readonly file: string;
+  readonly args: readonly string[];
+}
+
+interface Wrapper {
+  /** Its options that are followed by a value. */
+  readonly valued?: RegExp;
+  /** Operands of its own, such as a host or a duration, before the command. */
+  readonly operands?: number;
+}
+
+const KEYWORDS: readonly string[] = '{ ! if then else elif do while until coproc'.split(' ');
+const PLAIN_WRAPPERS: readonly string[] =
+  'builtin busybox toybox command nohup setsid stdbuf time unbuffer caffeinate proxychains torsocks wsl call'.split(
+    ' ',
+  );
+
+const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>([
+  ...[...KEYWORDS, ...PLAIN_WRAPPERS].map((name): [string, Wrapper] => [name, {}]),
+  ['sudo', { valued: /^(?:-[a-zA-Z]?[ugpCDRTU]|--user|--group)$/ }],
+  ['doas', { valued: /^-[uC]$/ }],
+  ['pkexec', { valued: /^--user$/ }],
+  ['env', { valued: /^(?:-[uC]|--unset|--chdir)$/ }],
+  ['exec', { valued: /^-a$/ }],
+  ['nice', { valued: /^-n$/ }],
+  ['ionice', { valued: /^-[cn]$/ }],
+  ['strace', { valued: /^-[eosp]$/ }],
+  ['watch', { valued: /^-n$/ }],
+  ['xargs', { valued: /^-[adEILnPs]$/ }],
+  ['timeout', { valued: /^-[ks]$/, operands: 1 }],
+  ['chroot', { operands: 1 }],
+  ['flock', { valued: /^-[wE]$/, operands: 1 }],
+  ['taskset', { operands: 1 }],
+  ['npx', { valued: /^(?:-p|--package)$/ }],
+  ['bunx', {}],
+]);
+
+export const ASSIGNMENT: RegExp = /^([a-z_]\w*)=/i;
+
+export function programName(word: string): string {
+  // An unset variable expands to nothing, and `cmd` drops carets: both are ways to break a name up.
+  const joined = /[$^]/.test(word) ? word.replace(/\$\{\w*\}|\$\?|\^/g, '') || word : word;
+  const name = joined.slice(Math.max(joined.lastIndexOf('/'), joined.lastIndexOf('\\')) + 1);
+  return name.toLowerCase().replace(/\.(?:exe|com|cmd)$/, '');
+}
+
+function afterWrapper(words: readonly string[], start: number, wrapper: Wrapper): number {
+  let at = start;
+  while (words[at]?.startsWith('-')) at += wrapper.valued?.test(words[at] ?? '') ? 2 : 1;
+  return at + (wrapper.operands ?? 0);
+}
+
+/** The command that would really run. `input` is what `xargs` would add to its arguments. */
+export function unwrap(words: readonly string[], input?: string): Invocation {
+  let at = 0;
+  let added: readonly string[] = [];
+  for (;;) {
+    while (ASSIGNMENT.test(words[at] ?? '')) at++;
+    const file = words[at] ?? '';
+    const program = programName(file);
+    const wrapper = WRAPPERS.get(program);
+    const next = wrapper ? afterWrapper(words, at + 1, wrapper) : words.length;
+    if (next >= words.length) return { program, file, args: words.slice(at + 1).concat(added) };
+    if (program === 'xargs' && input && added.length === 0) added = input.trim().split(/\s+/);
+    at = next;
+  }
+}
+
+export function operandsOf({ args }: Invocation): readonly string[] {
+  return args.filter((arg) => !arg.startsWith('-'));
+}
+
+export function hasOption({ args }: Invocation, option: RegExp): boolean {
+  return args.some((arg) => option.test(arg));
+}
+
+/** The word that follows the first argument to match. */
+export function optionValue({ args }: Invocation, option: RegExp): string | undefined {
+  const index = args.findIndex((arg) => option.test(arg));
+  return index === -1 ? undefined : args[index + 1];
+}

@@ -1,0 +1,145 @@
+import { type ScriptLanguage, scriptSourceOf } from './interpreters.ts';
+import { ASSIGNMENT, type Invocation, operandsOf, unwrap } from './invocation.ts';
+import { DOWNLOADED, originOf, outputOf, savedAs } from './output.ts';
+import { type Evaluator, type Redirect, Scanner, type Statement } from './scanner.ts';
+
+export interface InnerScript {
+  readonly language: ScriptLanguage;
+  /** Starts with a mark of origin where the text was downloaded, decoded or received. */
+  readonly source: string;
+}
+
+export interface Command extends Invocation {
+  readonly redirects: readonly Redirect[];
+  readonly stdin: string | undefined;
+  /** What it interprets, where that is known. The commands of a shell script are listed too. */
+  readonly runs: InnerScript | undefined;
+  /** Where an earlier `cd` left it. */
+  readonly folder: string | undefined;
+  /** The program whose statement came just before. */
+  readonly previous: string | undefined;
+}
+
+export interface Script {
+  readonly commands: readonly Command[];
+  /** It nests or expands past the limits, so some commands may be missing. */
+  readonly overflowed: boolean;
+}
+
+export const MAX_NESTING: number = 24;
+/** Variables and inner scripts may come to this many times the text, which keeps the work linear. */
+const MAX_EXPANSION: number = 8;
+const EXPANSION_ALLOWANCE: number = 16_384;
+const MAX_FOLDER_LENGTH: number = 512;
+
+const PRESET_VARIABLES: ReadonlyMap<string, string> = new Map([
+  ['IFS', ' '],
+  ['HOME', '~'],
+]);
+
+/** Follows a script as far as its text decides what happens. Nothing is run and nothing is looked up. */
+class DryRun implements Evaluator, Script {
+  readonly commands: Command[] = [];
+  overflowed: boolean = false;
+  private readonly variables: Map<string, string> = new Map();
+  private readonly files: Map<string, string> = new Map();
+  private folder: string | undefined;
+  private depth: number = 0;
+  private allowance: number;
+
+  constructor(length: number, folder: string | undefined) {
+    this.allowance = length * MAX_EXPANSION + EXPANSION_ALLOWANCE;
+    this.folder = folder?.slice(0, MAX_FOLDER_LENGTH);
+  }
+
+  variable(name: string): string | undefined {
+    return PRESET_VARIABLES.get(name) ?? this.afford(this.variables.get(name));
+  }
+
+  nested(read: () => string | undefined): string | undefined {
+    this.overflowed ||= this.depth >= MAX_NESTING;
+    if (this.depth >= MAX_NESTING) return undefined;
+    this.depth++;
+    const output = read();
+    this.depth--;
+    return output;
+  }
+
+  statement({ words, redirects, stdin: piped }: Statement): string | undefined {
+    const redirected = redirects.find(({ operator }) => operator === '<')?.target;
+    const stdin = this.afford(piped) ?? this.contentOf(redirected);
+    const invocation = unwrap(words, stdin);
+    const runs = this.scriptOf(invocation, stdin);
+    const previous = this.commands.at(-1)?.program;
+    const { program, file, args } = invocation;
+    this.commands.push({ program, file, args, redirects, stdin, runs, folder: this.folder, previous });
+    this.remember(words, invocation);
+    const input = stdin ?? (program === 'cat' ? this.contentOf(args[0]) : undefined);
+    const output = runs?.language === 'shell' ? this.follow(runs.source) : outputOf(invocation, input);
+    return this.store(invocation, redirects, output);
+  }
+
+  private afford(text: string | undefined): string | undefined {
+    this.allowance -= text?.length ?? 0;
+    this.overflowed ||= this.allowance < 0;
+    return this.allowance < 0 ? undefined : text;
+  }
+
+  private contentOf(file: string | undefined): string | undefined {
+    if (file === undefined) return undefined;
+    return originOf(file) ? file : this.afford(this.files.get(file.replace(/^\.[/\\]/, '')));
+  }
+
+  private scriptOf(invocation: Invocation, stdin: string | undefined): InnerScript | undefined {
+    const found = scriptSourceOf(invocation);
+    if (found) {
+      const source = found.inline ?? (found.file === undefined ? stdin : this.contentOf(found.file));
+      return source === undefined ? undefined : { language: found.language, source };
+    }
+    const { file, args } = invocation;
+    if (originOf(file)) return { language: 'shell', source: [file, ...args].join(' ') };
+    const source = /[/\\]|\.(?:exe|bat|ps1)$/.test(file) ? this.contentOf(file) : undefined;
+    if (source === undefined) return undefined;
+    return { language: /^#!.{0,40}(?:python|node|perl|ruby)/.test(source) ? 'other' : 'shell', source };
+  }
+
+  private follow(source: string): string | undefined {
+    const text = this.afford(originOf(source) ? source.slice(1) : source);
+    return text ? this.nested(() => new Scanner(text, this).script()) : undefined;
+  }
+
+  private remember(words: readonly string[], invocation: Invocation): void {
+    if (/^(?:|export|local|declare|readonly)$/.test(invocation.program)) {
+      for (const word of words) {
+        const name = ASSIGNMENT.exec(word)?.[1];
+        if (name) this.variables.set(name, word.slice(name.length + 1));
+      }
+    } else if (/^(?:cd|pushd|set-location)$/.test(invocation.program)) {
+      const target = invocation.args.at(-1) ?? '~';
+      const folder = /^(?:[/~$]|[a-z]:)/i.test(target) || !this.folder ? target : `${this.folder}/${target}`;
+      this.folder = target === '-' || folder.length > MAX_FOLDER_LENGTH ? undefined : folder;
+    }
+  }
+
+  /** Notes the files that a command fills, and returns what is left for its standard output. */
+  private store(
+    invocation: Invocation,
+    redirects: readonly Redirect[],
+    output: string | undefined,
+  ): string | undefined {
+    const keep = (file: string | undefined, content: string | undefined): void => {
+      if (file && content) this.files.set(file.replace(/^\.[/\\]/, ''), content);
+    };
+    keep(savedAs(invocation), DOWNLOADED);
+    if (invocation.program === 'tee') keep(operandsOf(invocation)[0], output);
+    for (const { operator, target } of redirects) if (operator === '>' || operator === '>>') keep(target, output);
+    return output;
+  }
+}
+
+/** Every command that a command line would run, inner scripts and substitutions included. */
+export function readScript(text: string, folder?: string): Script {
+  const run = new DryRun(text.length, folder);
+  new Scanner(text, run).script();
+  return run;
+}
