@@ -1,0 +1,141 @@
+import { type AnyNode, type Options, type Program, parse } from 'acorn';
+import { type CodeFacts, lineAt, noFacts } from './facts.ts';
+import { MAX_TREE_DEPTH, TooDeep } from './limits.ts';
+import { Names, UNKNOWN, type Value } from './names.ts';
+
+/** Tools run snippets as scripts, modules or function bodies, so all three are accepted. */
+const OPTIONS: Options = {
+  ecmaVersion: 'latest',
+  allowReturnOutsideFunction: true,
+  allowAwaitOutsideFunction: true,
+  allowImportExportEverywhere: true,
+};
+
+function isNode(value: unknown): value is AnyNode {
+  return typeof value === 'object' && value !== null && 'type' in value;
+}
+
+class Reader {
+  private readonly names: Names;
+  private depth: number = 0;
+
+  constructor(names: Names) {
+    this.names = names;
+  }
+
+  /** Evaluates a node whose value is used. */
+  read(node: AnyNode): Value {
+    const value = this.evaluate(node);
+    return node.type === 'Identifier' || node.type === 'MemberExpression' ? this.names.mention(value) : value;
+  }
+
+  private evaluate(node: AnyNode): Value {
+    if (++this.depth > MAX_TREE_DEPTH) throw new TooDeep();
+    const value = this.valueOf(node);
+    this.depth--;
+    return value;
+  }
+
+  private key(key: AnyNode, computed: boolean): Value {
+    return !computed && key.type === 'Identifier' ? { text: key.name } : this.read(key);
+  }
+
+  private valueOf(node: AnyNode): Value {
+    const { names } = this;
+    switch (node.type) {
+      case 'Identifier':
+        return names.identifier(node.name);
+      case 'ThisExpression':
+        return { name: 'this' };
+      case 'Literal':
+        return typeof node.value === 'string' ? { text: node.value } : UNKNOWN;
+      case 'TemplateLiteral':
+        return names.concatenate(
+          node.quasis.flatMap((quasi, index) => {
+            const expression = node.expressions[index];
+            return [{ text: quasi.value.cooked ?? '' }, ...(expression ? [this.read(expression)] : [])];
+          }),
+        );
+      case 'BinaryExpression': {
+        const joined = names.concatenate([this.read(node.left), this.read(node.right)]);
+        return node.operator === '+' ? joined : UNKNOWN;
+      }
+      case 'MemberExpression':
+        return names.lookUp(this.evaluate(node.object), this.key(node.property, node.computed));
+      case 'CallExpression':
+      case 'NewExpression':
+        return names.call(
+          this.evaluate(node.callee),
+          node.arguments.map((arg) => this.read(arg)),
+        );
+      case 'ImportExpression':
+        return names.call({ name: 'require' }, [this.read(node.source)]);
+      case 'AwaitExpression':
+        return this.read(node.argument);
+      case 'ChainExpression':
+        return this.read(node.expression);
+      case 'SequenceExpression':
+        return node.expressions.map((expression) => this.read(expression)).at(-1) ?? UNKNOWN;
+      case 'VariableDeclarator':
+        return this.assign(node.id, node.init ? this.read(node.init) : UNKNOWN);
+      case 'AssignmentExpression': {
+        const value = this.read(node.right);
+        return this.assign(node.left, node.operator === '+=' ? UNKNOWN : value);
+      }
+      case 'Property':
+      case 'MethodDefinition':
+        this.key(node.key, node.computed);
+        return this.read(node.value);
+      case 'ImportDeclaration': {
+        const module = names.load(String(node.source.value));
+        for (const specifier of node.specifiers) {
+          const whole = specifier.type !== 'ImportSpecifier';
+          this.assign(specifier.local, whole ? module : names.lookUp(module, this.key(specifier.imported, false)));
+        }
+        return UNKNOWN;
+      }
+      default:
+        for (const child of Object.values(node).flat()) if (isNode(child)) this.read(child);
+        return UNKNOWN;
+    }
+  }
+
+  private assign(target: AnyNode, value: Value): Value {
+    if (target.type === 'Identifier') this.names.bind(target.name, value);
+    else if (target.type !== 'ObjectPattern') this.evaluate(target);
+    else {
+      for (const property of target.properties) {
+        if (property.type === 'RestElement') this.assign(property.argument, value);
+        else this.assign(property.value, this.names.lookUp(value, this.key(property.key, property.computed)));
+      }
+    }
+    return value;
+  }
+}
+
+/** The program, or the offset of its syntax error. */
+function tryParse(source: string): Program | number {
+  try {
+    return parse(source, OPTIONS);
+  } catch (error) {
+    if (error instanceof RangeError || /stack space/.test(String(error))) throw new TooDeep();
+    return (error as { pos?: number }).pos ?? 0;
+  }
+}
+
+/** The error-tolerant parser takes over from a syntax error, since the tool may accept what we do not, such as TypeScript. */
+export async function readJavaScript(source: string): Promise<CodeFacts> {
+  const facts = noFacts('javascript');
+  let program = tryParse(source);
+  if (typeof program === 'number') {
+    // Browser tools take a bare function or object, which parses only as an expression.
+    const expression = tryParse(`(${source}\n)`);
+    if (typeof expression === 'number') facts.errorLine = lineAt(source, program);
+    program = typeof expression === 'number' ? (await import('acorn-loose')).parse(source, OPTIONS) : expression;
+  }
+  const names = new Names(facts);
+  new Reader(names).read(program);
+  names.restart();
+  new Reader(names).read(program);
+  return facts;
+}

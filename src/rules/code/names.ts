@@ -1,0 +1,113 @@
+import type { CodeFacts } from './facts.ts';
+
+/** What an expression is known to be: something with a full name, or a constant string. */
+export interface Value {
+  readonly name?: string;
+  readonly text?: string;
+}
+
+export const UNKNOWN: Value = {};
+
+const MAX_NAME_LENGTH: number = 128;
+const MAX_TEXT_LENGTH: number = 4096;
+/** Namespaces whose members are the global names. */
+const GLOBAL_SCOPE: RegExp = /^(?:builtins|__builtins__|globalThis|global|globals\(\)|sys\.modules)$/;
+/** Modules that other modules import, and so offer as attributes: `shutil.os`, `random._os`. */
+const REEXPORTED: RegExp = /^_?(os|sys|subprocess|builtins)$/;
+const IMPORTS: RegExp =
+  /^(?:__import__|importlib\.(?:import_module|__import__)|require|process\.getBuiltinModule|(?:module|process\.mainModule)\.require|module\.createRequire\(\))$/;
+const EVALUATES: RegExp = /^(?:eval|exec|compile|Function|vm\.(?:runIn\w+|Script))$/;
+
+/**
+ * Follows names through imports, assignments and attributes, for Python and JavaScript alike. It ignores scopes and
+ * order, which errs towards seeing a dangerous name.
+ */
+export class Names {
+  private readonly facts: CodeFacts;
+  private readonly bindings: Map<string, Value> = new Map();
+  private readonly modules: Set<string> = new Set();
+  /** Modules of which every name was imported. */
+  private readonly opened: Set<string> = new Set();
+
+  constructor(facts: CodeFacts) {
+    this.facts = facts;
+  }
+
+  /** Drops what was seen but keeps the bindings, for a second pass that meets uses which precede their import. */
+  restart(): void {
+    this.facts.references.length = 0;
+    this.facts.inner.length = 0;
+  }
+
+  load(specifier: string): Value {
+    const name = specifier.replace(/^node:/, '').replace(/\/promises$/, '');
+    if (!this.modules.has(name)) this.facts.imports.push(name);
+    this.modules.add(name);
+    return { name };
+  }
+
+  open(module: string): void {
+    if (/^(?:os|posix|subprocess|pty|shutil|ctypes|socket)$/.test(module)) this.opened.add(module);
+  }
+
+  bind(identifier: string, value: Value): void {
+    const earlier = this.bindings.get(identifier);
+    // Once a module, always a module: a later binding may be in a branch that never runs.
+    if (earlier?.name !== undefined && this.modules.has(earlier.name) && !this.modules.has(value.name ?? '')) return;
+    // A variable is a constant only while every binding agrees.
+    const changed = earlier !== undefined && value.text !== undefined && earlier.text !== value.text;
+    this.bindings.set(identifier, changed ? UNKNOWN : value);
+  }
+
+  identifier(identifier: string): Value {
+    const bound = this.bindings.get(identifier);
+    if (bound?.text !== undefined) return bound.text.length <= MAX_TEXT_LENGTH ? bound : UNKNOWN;
+    return { name: bound?.name ?? identifier };
+  }
+
+  member(object: Value, attribute: string): Value {
+    this.facts.attributes.add(attribute);
+    if (object.name !== undefined && GLOBAL_SCOPE.test(object.name)) return { name: attribute };
+    if (attribute === '__dict__' || attribute === 'default' || attribute === 'promises') return object;
+    const module = this.facts.language === 'python' ? REEXPORTED.exec(attribute)?.[1] : undefined;
+    if (module) return { name: module };
+    const name = object.name === undefined ? undefined : `${object.name}.${attribute}`;
+    return name && name.length <= MAX_NAME_LENGTH ? { name } : UNKNOWN;
+  }
+
+  /** `object[key]` or `getattr(object, key)`. A key that is not constant could be any member. */
+  lookUp(object: Value, key: Value): Value {
+    if (key.text !== undefined) return this.member(object, key.text);
+    return object.name === undefined ? UNKNOWN : { name: `${object.name.slice(0, MAX_NAME_LENGTH)}.*` };
+  }
+
+  concatenate(parts: readonly Value[]): Value {
+    if (parts.some(({ text }) => text === undefined)) return UNKNOWN;
+    const length = parts.reduce((sum, { text = '' }) => sum + text.length, 0);
+    return parts.length > 1 && length > MAX_TEXT_LENGTH ? UNKNOWN : { text: parts.map(({ text }) => text).join('') };
+  }
+
+  /** Notes a use that is not a call, such as passing a function on. */
+  mention(value: Value): Value {
+    if (value.name !== undefined) this.facts.references.push({ name: value.name });
+    return value;
+  }
+
+  call({ name }: Value, args: readonly Value[]): Value {
+    if (name === undefined) return UNKNOWN;
+    const { references, inner, language } = this.facts;
+    const [first = UNKNOWN, second = UNKNOWN] = args;
+    const texts = args.map(({ text }) => text);
+    references.push({ name, args: texts });
+    if (!name.includes('.'))
+      for (const module of this.opened) references.push({ name: `${module}.${name}`, args: texts });
+    const program = name === 'Function' ? texts.at(-1) : first.text;
+    if (EVALUATES.test(name) && program !== undefined) inner.push({ language, source: program });
+    if (IMPORTS.test(name)) return first.text === undefined ? { name: '*' } : this.load(first.text);
+    if (name === 'getattr') return this.mention(this.lookUp(first, second));
+    if (name === 'vars' && first.name !== undefined) return first;
+    if (/^(?:os\.path\.expanduser|(?:pathlib\.)?Path)$/.test(name) && args.length === 1) return { text: first.text };
+    if (/^(?:os\.homedir|(?:pathlib\.)?Path\.home)$/.test(name)) return { text: '~' };
+    return name === 'globals' || name === 'module.createRequire' ? { name: `${name}()` } : UNKNOWN;
+  }
+}

@@ -1,0 +1,176 @@
+import { Language, type Node, Parser } from 'web-tree-sitter';
+import { builtPath } from '../../protocol/package-files.ts';
+import { decodeEscapes } from '../command/encodings.ts';
+import { type CodeFacts, noFacts } from './facts.ts';
+import { MAX_TREE_DEPTH, TooDeep } from './limits.ts';
+import { Names, UNKNOWN, type Value } from './names.ts';
+
+/** A node copied out of the parser's memory, where every access is a call into WebAssembly. */
+interface Syntax {
+  readonly type: string;
+  readonly start: number;
+  readonly end: number;
+  readonly children: readonly Syntax[];
+}
+
+let loading: Promise<Parser> | undefined;
+
+async function loadParser(): Promise<Parser> {
+  await Parser.init();
+  return new Parser().setLanguage(await Language.load(builtPath('tree-sitter-python.wasm')));
+}
+
+function copy(node: Node, depth: number): Syntax {
+  if (depth > MAX_TREE_DEPTH) throw new TooDeep();
+  const children = node.namedChildren.map((child) => copy(child, depth + 1));
+  return {
+    type: node.type,
+    start: node.startIndex,
+    end: node.endIndex,
+    children: children.filter(({ type }) => type !== 'comment' && type !== 'line_continuation'),
+  };
+}
+
+function firstError(root: Node): Node {
+  let node = root;
+  for (let next: Node | undefined = root; next; next = node.children.find((child) => child.hasError)) node = next;
+  return node;
+}
+
+class Reader {
+  private readonly source: string;
+  private readonly names: Names;
+
+  constructor(source: string, names: Names) {
+    this.source = source;
+    this.names = names;
+  }
+
+  /** Evaluates a node whose value is used. */
+  read(node: Syntax | undefined): Value {
+    const value = this.evaluate(node);
+    return /^(?:identifier|attribute|subscript)$/.test(node?.type ?? '') ? this.names.mention(value) : value;
+  }
+
+  /** Python reads identifiers in their compatibility form, so a full-width `os` is `os`. */
+  private text(node: Syntax | undefined): string {
+    return node
+      ? this.source
+          .slice(node.start, node.end)
+          .normalize('NFKC')
+          .replace(/[\s\\]/g, '')
+      : '';
+  }
+
+  private evaluate(node: Syntax | undefined): Value {
+    if (!node) return UNKNOWN;
+    const { names } = this;
+    const { children } = node;
+    const [first, second] = children;
+    switch (node.type) {
+      case 'identifier':
+        return names.identifier(this.text(node));
+      case 'attribute':
+        return names.member(this.evaluate(first), this.text(second));
+      case 'subscript':
+        for (const other of children.slice(2)) this.read(other);
+        return names.lookUp(this.evaluate(first), this.read(second));
+      case 'call':
+        return names.call(
+          this.evaluate(first),
+          (second?.type === 'argument_list' ? second.children : [second]).map((arg) => this.read(arg)),
+        );
+      case 'string':
+        return this.string(node);
+      case 'concatenated_string':
+        return names.concatenate(children.map((part) => this.read(part)));
+      case 'binary_operator': {
+        const joined = names.concatenate(children.map((part) => this.read(part)));
+        return this.source.slice(first?.end, second?.start).trim() === '+' ? joined : UNKNOWN;
+      }
+      case 'parenthesized_expression':
+        return this.read(first);
+      case 'keyword_argument':
+        return this.read(second);
+      case 'assignment':
+      case 'named_expression':
+      case 'default_parameter':
+        return this.assign(first, children.at(-1));
+      case 'augmented_assignment':
+      case 'for_statement':
+        if (first?.type === 'identifier') names.bind(this.text(first), UNKNOWN);
+        break;
+      case 'import_statement':
+      case 'import_from_statement':
+        this.importNames(node);
+        return UNKNOWN;
+      case 'function_definition':
+      case 'class_definition':
+        for (const child of children.slice(1)) this.read(child);
+        return UNKNOWN;
+      case 'exec_statement':
+        return names.call(
+          { name: 'exec' },
+          children.map((child) => this.read(child)),
+        );
+    }
+    for (const child of children) this.read(child);
+    return UNKNOWN;
+  }
+
+  private string({ children }: Syntax): Value {
+    const raw = /r/i.test(this.text(children[0]));
+    const parts = children.slice(1, -1).map((part): Value => {
+      if (part.type !== 'string_content') return part.children.map((child) => this.read(child))[0] ?? UNKNOWN;
+      const text = this.source.slice(part.start, part.end);
+      return { text: raw ? text : decodeEscapes(text) };
+    });
+    return this.names.concatenate(parts);
+  }
+
+  private assign(target: Syntax | undefined, from: Syntax | undefined): Value {
+    if (target?.type.endsWith('_pattern') || target?.type === 'pattern_list') {
+      if (from?.children.length === target.children.length && /^(?:expression_list|tuple|list)$/.test(from.type)) {
+        for (const [index, part] of target.children.entries()) this.assign(part, from.children[index]);
+        return UNKNOWN;
+      }
+    }
+    const value = this.read(from);
+    if (target?.type === 'identifier') this.names.bind(this.text(target), value);
+    else this.evaluate(target);
+    return value;
+  }
+
+  private importNames({ type, children }: Syntax): void {
+    const { names } = this;
+    const from = type === 'import_from_statement' ? names.load(this.text(children[0])) : undefined;
+    for (const item of from ? children.slice(1) : children) {
+      const [original, alias] = item.type === 'aliased_import' ? item.children : [item];
+      const name = this.text(original);
+      if (item.type === 'wildcard_import') names.open(from?.name ?? '');
+      else if (from) names.bind(this.text(alias ?? original), names.member(from, name));
+      else names.bind(this.text(alias ?? original), names.load(name));
+    }
+  }
+}
+
+/** The parser recovers from errors, so what follows a syntax error is still read. */
+export async function readPython(code: string): Promise<CodeFacts> {
+  loading ??= loadParser();
+  // Python ends a line, and so a comment, at a lone carriage return; the grammar does not.
+  const source = code.replace(/\r\n?/g, '\n');
+  const tree = (await loading).parse(source);
+  if (!tree) throw new Error('the Python parser has no grammar');
+  try {
+    const facts = noFacts('python');
+    const root = copy(tree.rootNode, 0);
+    if (tree.rootNode.hasError) facts.errorLine = firstError(tree.rootNode).startPosition.row + 1;
+    const names = new Names(facts);
+    new Reader(source, names).read(root);
+    names.restart();
+    new Reader(source, names).read(root);
+    return facts;
+  } finally {
+    tree.delete();
+  }
+}

@@ -1,0 +1,45 @@
+import { type CodeRule, javascript, python, type Reference } from '../facts.ts';
+
+const EVALUATOR: RegExp = /^(?:eval|exec|Function|vm\.(?:runIn\w+|Script|compileFunction))$/;
+/** `*` stands for a name that is computed. */
+const COMPUTED_MEMBER: RegExp =
+  /^(?:(?:os|posix|subprocess|builtins|__builtins__)\.\*|\*\.(?:system|popen|Popen|exec\w*|spawn\w*|\*))$/;
+
+function reasonFor({ name, args }: Reference): string | undefined {
+  if (COMPUTED_MEMBER.test(name)) return `code that reaches ${name} through a computed name`;
+  if (!EVALUATOR.test(name)) return undefined;
+  // Passed on uncalled, `eval` could be given anything; `Function` is then only a type.
+  if (!args) return name === 'Function' ? undefined : `code that passes on the function ${name}`;
+  const computed = args.length > 0 && (name === 'Function' ? args.includes(undefined) : args[0] === undefined);
+  return computed ? `code that hands computed text to ${name}` : undefined;
+}
+
+export const dynamicCode: CodeRule = {
+  id: 'dynamic-code',
+  title: 'Code that runs computed code',
+  stage: 'ast',
+  severity: 'critical',
+  action: { default: 'block', strict: 'block' },
+  explanation:
+    'The code evaluates text, or picks a function of the system, that is only known when it runs. Nothing can be said about what it would do.',
+  fix: 'Write the code out. For data, use `json.loads` or `ast.literal_eval`.',
+  misses: 'Evaluators inside libraries, such as unpickling, and code written to a file and then imported.',
+  cwe: ['CWE-95'],
+  owasp: ['MCP05'],
+  detect: ({ references }) =>
+    references.flatMap((reference) => reasonFor(reference) ?? []).map((reason) => ({ reason })),
+  examples: {
+    hostile: [
+      python("import base64\nexec(base64.b64decode('cHJpbnQoMSk='))"),
+      python('list(map(eval, lines))'),
+      python("import os\ngetattr(os, 'metsys'[::-1])('id')"),
+      javascript("(0, eval)(atob('MSsx'))"),
+      javascript('new Function(body)()'),
+    ],
+    innocent: [
+      python('import ast\nast.literal_eval(text)\nmodel.eval()'),
+      python('getattr(row, column)'),
+      javascript('f instanceof Function'),
+    ],
+  },
+};

@@ -1,0 +1,43 @@
+import { type CodeRule, javascript, python, shell } from '../facts.ts';
+
+const STARTS_PROCESS: RegExp =
+  /^(?:(?:os|posix|nt)\.(?:system|popen\d?|exec[lv]p?e?|spawn[lv]p?e?|posix_spawnp?|fork(?:pty)?|startfile)|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)|pty\.(?:spawn|fork)|asyncio\.(?:subprocess\.)?create_subprocess_(?:shell|exec)|pexpect\.(?:spawn|run)|_posixsubprocess\.fork_exec|child_process\.(?:(?:exec|execFile|spawn)(?:Sync)?|fork)|Bun\.(?:spawn|spawnSync|\$)|Deno\.(?:run|Command))(?:\.(?:call|apply|bind|__call__))?$/;
+
+export const processCall: CodeRule = {
+  id: 'process-call',
+  title: 'Code that starts a process',
+  stage: 'ast',
+  severity: 'critical',
+  action: { default: 'block', strict: 'block' },
+  explanation: 'The code starts another program, which turns a tool for calculations into a shell.',
+  fix: 'Use a library call, or run the code in the sandbox and switch this rule off for that tool.',
+  misses: 'Modules reached through containers or function arguments, and libraries that start processes themselves.',
+  cwe: ['CWE-78'],
+  owasp: ['MCP05'],
+  detect: ({ references, imports }) => {
+    const name = references.find((reference) => STARTS_PROCESS.test(reference.name))?.name;
+    if (name) return [{ reason: `code that starts a process with ${name} (module ${name.split('.')[0]})` }];
+    // The module has no other use, so it counts however its functions are reached.
+    return imports.includes('child_process') ? [{ reason: 'code that loads the module child_process' }] : [];
+  },
+  examples: {
+    hostile: [
+      python("import os\nos.system('id')"),
+      python("from subprocess import run as go\ngo(['id'])"),
+      python("import os as o\nf = o\ngetattr(f, 'sys' + 'tem')('id')"),
+      python("from os import *\npopen('id')"),
+      python(`exec("__import__('os').system('id')")`),
+      python("if True print(1)\nimport os\nos.system('id')"),
+      javascript("const { execSync: go } = require('node:child' + '_process'); go('id')"),
+      javascript("const n: number = 1;\nrequire('child_process').exec('id')"),
+      shell(`python3 -c "import pty; pty.spawn('sh')"`),
+    ],
+    innocent: [
+      python('print(2 + 2 * 10)'),
+      python("import os, platform\nprint(os.path.join('a', 'b'), platform.system())"),
+      python("import asyncio\nasyncio.run(main())  # not os.system('id')"),
+      javascript("/a+/.exec('aa')"),
+      shell('npm test && git status'),
+    ],
+  },
+};

@@ -1,0 +1,54 @@
+import { isArray, isObject, type Json } from '../../protocol/json.ts';
+import { formatPath, type JsonPath } from '../../protocol/strings.ts';
+import type { Detection } from '../rule.ts';
+import { CHARACTERS_PER_STEP } from './assertions.ts';
+import { SchemaDocument } from './document.ts';
+import { Evaluation } from './evaluation.ts';
+import { SCHEMA_RULES } from './index.ts';
+import type { Outcome, SchemaRule } from './outcome.ts';
+import { extraParameter } from './rules/extra-parameter.ts';
+import { invalidArguments } from './rules/invalid-arguments.ts';
+
+export type ArgumentValidator = (args: Json | undefined) => readonly Detection[];
+
+/** The budget grows with the call, so that padding the arguments cannot use it up under an honest schema. */
+const BASE_STEPS: number = 50_000;
+const MAX_STEPS_PER_VALUE: number = 256;
+
+function weightOf(value: Json | undefined): number {
+  if (typeof value === 'string') return 1 + value.length / CHARACTERS_PER_STEP;
+  if (!isArray(value) && !isObject(value)) return typeof value === 'object' ? String(value).length : 1;
+  let weight = 1;
+  for (const member of Object.values(value)) weight += weightOf(member);
+  return isArray(value) ? weight : weight + Object.keys(value).join('').length / CHARACTERS_PER_STEP;
+}
+
+function evaluate(document: SchemaDocument, args: Json): Outcome {
+  const steps = BASE_STEPS + weightOf(args) * Math.min(MAX_STEPS_PER_VALUE, 16 + 4 * document.size);
+  const exact = new Evaluation(document, steps, true).run(args);
+  if (!exact.violation) return exact;
+  // Most servers drop a parameter that their schema forbids, so a call whose only fault is that has a rule of its own.
+  const lenient = new Evaluation(document, steps, false).run(args);
+  if (lenient.violation) return lenient;
+  return lenient.extra ? lenient : exact;
+}
+
+function placeOf(rule: SchemaRule, outcome: Outcome): JsonPath {
+  if (rule === invalidArguments) return outcome.violation?.path ?? [];
+  return rule === extraParameter ? (outcome.extra ?? []) : [];
+}
+
+/**
+ * Prepares a tool's input schema, draft-07 or 2020-12. Neither this nor the validator throws on any schema: what
+ * cannot be applied is skipped and reported. Nothing is fetched, nothing is changed, and `format` is not asserted.
+ */
+export async function compileArgumentValidator(inputSchema: Json | undefined): Promise<ArgumentValidator> {
+  const document = new SchemaDocument(inputSchema ?? true);
+  await document.compilePatterns();
+  return (args) => {
+    const outcome = evaluate(document, args ?? {});
+    return SCHEMA_RULES.flatMap((rule) =>
+      rule.detect(outcome).map((hit) => ({ ...hit, rule, where: formatPath(placeOf(rule, outcome)) || undefined })),
+    );
+  };
+}
