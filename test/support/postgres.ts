@@ -1,0 +1,98 @@
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import pg from 'pg';
+import { vi } from 'vitest';
+import { installFromCondaForge } from './conda-forge.ts';
+import { installFromDebian } from './debian.ts';
+
+const DEBIAN_ROOT = '/usr/lib/postgresql';
+
+function debianPrograms() {
+  const versions = existsSync(DEBIAN_ROOT) ? readdirSync(DEBIAN_ROOT) : [];
+  return versions.map((version) => join(DEBIAN_ROOT, version, 'bin')).find((bin) => existsSync(join(bin, 'initdb')));
+}
+
+async function programFolder() {
+  const installed = debianPrograms();
+  if (installed) return installed;
+  // Debian's comes first: as root we run the server as `nobody`, who may be unable to enter the project's folder.
+  await installFromDebian('pg_createcluster', ['postgresql']);
+  const folder = debianPrograms() ?? (await installFromCondaForge('postgres', ['postgresql']));
+  if (!folder) throw new Error("these tests need PostgreSQL: install Debian's postgresql package, or micromamba");
+  return folder;
+}
+
+/** PostgreSQL refuses to run as root. */
+function serverUser() {
+  if (process.getuid?.() !== 0) return {};
+  const id = (flag) => Number(execFileSync('id', [flag, 'nobody']));
+  return { uid: id('-u'), gid: id('-g') };
+}
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await promisify(server.close).call(server);
+  return port;
+}
+
+/** Runs one statement on a connection of its own, and returns the rows. */
+export async function queryPostgres(url, sql) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(sql)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** A real server on loopback. `newDatabase()` gives a URL; `stop()` and `start()` keep the data; call `remove()` last. */
+export async function startPostgres() {
+  const bin = await programFolder();
+  const data = mkdtempSync(join(tmpdir(), 'gh-postgres-'));
+  const user = serverUser();
+  if (user.uid) chownSync(data, user.uid, user.gid);
+  const options = { ...user, cwd: data };
+  const layout = ['-D', data, '-U', 'gatehouse', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'];
+  await promisify(execFile)(join(bin, 'initdb'), layout, options);
+  const port = await freePort();
+  const urlOf = (database) => `postgresql://gatehouse@127.0.0.1:${port}/${database}`;
+  let server;
+
+  async function start() {
+    if (server) return;
+    const settings = ['-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F', '-c', 'shared_buffers=16MB'];
+    server = spawn(join(bin, 'postgres'), settings, { ...options, stdio: 'ignore' });
+    await vi.waitFor(() => queryPostgres(urlOf('postgres'), 'SELECT 1'), { timeout: 60_000, interval: 100 });
+  }
+
+  /** Drops every connection at once, in the middle of whatever it is doing. */
+  async function stop() {
+    const running = server;
+    server = undefined;
+    if (running?.kill('SIGINT')) await once(running, 'exit');
+  }
+
+  await start();
+  return {
+    start,
+    stop,
+    async newDatabase() {
+      const name = `test_${randomUUID().replaceAll('-', '')}`;
+      await queryPostgres(urlOf('postgres'), `CREATE DATABASE ${name}`);
+      return urlOf(name);
+    },
+    async remove() {
+      await stop();
+      rmSync(data, { recursive: true, force: true });
+    },
+  };
+}
