@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import type { Stage } from '../policy/stage.ts';
+import { type FlowSettings, flowStage, type Suspicion, type SuspicionScope } from '../policy/stages/flow.ts';
+import { rateStage, type VolumeSettings } from '../policy/stages/rate.ts';
+import { type SequenceStage, type SequenceStageSettings, sequenceStage } from '../policy/stages/sequence.ts';
+import type { StateStore } from '../policy/state/state-store.ts';
+import { SqliteState } from '../store/state/sqlite-state.ts';
+import { WriteBehind } from '../store/state/write-behind.ts';
+
+export type { Suspicion, SuspicionScope };
+
+export interface HistoryStageSettings extends SequenceStageSettings {
+  readonly flow?: FlowSettings;
+  readonly volume?: VolumeSettings;
+}
+
+export interface HistoryOptions {
+  /** The state folder. */
+  readonly home: string;
+  readonly settings: HistoryStageSettings;
+  /** A `redis://` or `rediss://` URL, to share the state between machines. */
+  readonly redis?: string;
+  warn(message: string): void;
+}
+
+/** The stages that judge a message by what came before it, with the state that they share. */
+export interface History {
+  readonly stages: { readonly sequence: SequenceStage; readonly flow: Stage; readonly rate: Stage };
+  /** The results that still count against some agent, oldest first. */
+  suspicions(now?: number): Promise<Suspicion[]>;
+  /** Takes effect in every process that shares the state. Without a scope, for everyone. */
+  clearSuspicion(scope?: SuspicionScope, now?: number): Promise<void>;
+  /** Writes out what is still in memory. */
+  close(): Promise<void>;
+}
+
+async function openStore({ home, redis }: HistoryOptions): Promise<StateStore> {
+  if (redis === undefined) return new SqliteState(join(home, 'history.db'));
+  const [{ RedisConnection }, { RedisState }] = await Promise.all([
+    import('../store/redis.ts'),
+    import('../store/state/redis-state.ts'),
+  ]);
+  return new RedisState(new RedisConnection(redis));
+}
+
+/** Touches neither the disk nor the network until a stage needs to. */
+export async function openHistory(options: HistoryOptions): Promise<History> {
+  const { settings, warn } = options;
+  const shelf = new WriteBehind(await openStore(options), warn);
+  const flow = flowStage(shelf, settings.flow);
+  return {
+    stages: { sequence: sequenceStage(shelf, settings), flow, rate: rateStage(shelf, settings.volume) },
+    suspicions: (now = Date.now()) => flow.suspicions(now),
+    clearSuspicion: (scope = {}, now = Date.now()) => flow.clear(scope, now),
+    close: () => shelf.close(),
+  };
+}

@@ -1,0 +1,96 @@
+import { asObject } from '../../protocol/json.ts';
+import type { Crossing } from '../crossing.ts';
+import { type Awaitable, andThen, type Objection, type Ruling, rulingOn, type Stage } from '../stage.ts';
+import { spokenDuration } from '../state/duration.ts';
+import { keyOf, Ledger, type Shelf } from '../state/ledger.ts';
+import { COLLECTION_WINDOW, HABITS, type Habits } from '../volume/habits.ts';
+import { bytesIn, recordsAsked, recordsIn } from '../volume/measure.ts';
+import { type BudgetSettings, type Demand, type LimitSettings, Quotas } from '../volume/quotas.ts';
+import { slowCollection } from '../volume/rules/slow-collection.ts';
+import { volumeJump } from '../volume/rules/volume-jump.ts';
+import { totalOf } from '../volume/tally.ts';
+
+export interface VolumeSettings {
+  readonly limits?: readonly LimitSettings[];
+  readonly budgets?: readonly BudgetSettings[];
+  /** A jump is at least `records` records, and at least `factor` times the caller's average. */
+  readonly jump?: { readonly factor?: number; readonly records?: number };
+}
+
+type Finding = Omit<Objection, 'action'>;
+
+const COUNTED_METHODS: ReadonlySet<string> = new Set(['tools/call', 'resources/read']);
+const MIN_SAMPLES: number = 3;
+const COLLECTION_RECORDS: number = 10_000;
+const MAX_TOOL_NAME: number = 128;
+
+const habitsKey = ({ principal, server }: Crossing): string => keyOf(principal.id, server.name);
+const toolOf = ({ tool, method }: Crossing): string => (tool ?? method).slice(0, MAX_TOOL_NAME);
+
+/** A call takes one call, and is not worth making unless what it asks for is left. */
+function demandOfCall(records: number): Demand {
+  return (unit) => ({ takes: unit === 'calls' ? 1 : 0, needs: unit === 'records' ? Math.max(records, 1) : 1 });
+}
+
+function demandOfResult({ body }: Crossing, records: number): Demand {
+  return (unit) => {
+    const amount = unit === 'calls' ? 0 : unit === 'records' ? records : bytesIn(body);
+    return { takes: amount, needs: amount };
+  };
+}
+
+function collectionIn(habits: Habits | undefined, now: number): Finding[] {
+  const total = totalOf(habits?.collected, COLLECTION_WINDOW, now);
+  if (total < COLLECTION_RECORDS) return [];
+  const reason = `the caller has taken ${total} records from this server within ${spokenDuration(COLLECTION_WINDOW)}`;
+  return [{ rule: slowCollection, reason }];
+}
+
+/** Judges calls by what they ask for and results by what they hold, since a call need not say how much it wants. */
+export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
+  const { factor = 20, records: jumpFloor = 500 } = settings.jump ?? {};
+  const quotas = new Quotas(shelf.store, settings.limits, settings.budgets);
+  const ledger = new Ledger(HABITS, shelf);
+
+  function jumpIn(habits: Habits | undefined, crossing: Crossing, records: number): Finding[] {
+    const baseline = habits?.baselines.find(({ tool }) => tool === toolOf(crossing));
+    if (!baseline || baseline.samples < MIN_SAMPLES || records < factor * baseline.records) return [];
+    const verb = crossing.kind === 'result' ? 'holds' : 'asks for';
+    const reason = `it ${verb} ${records} records, where this caller usually takes ${Math.ceil(baseline.records)}`;
+    return [{ rule: volumeJump, reason }];
+  }
+
+  function anomalies(crossing: Crossing, records: number): Awaitable<Finding[]> {
+    const key = habitsKey(crossing);
+    const collection = crossing.kind === 'result' ? [] : collectionIn(ledger.peek(key), crossing.time);
+    const action = records < jumpFloor ? 'off' : crossing.server.actionFor(volumeJump, crossing.tool);
+    if (action === 'off') return collection;
+    const habits = (async () => ledger.read(key, crossing.time))().catch((error: unknown) => {
+      // An outage is no reason to refuse what would only have been logged.
+      if (action !== 'log') throw error;
+      return ledger.peek(key);
+    });
+    return habits.then((known) => [...jumpIn(known, crossing, records), ...collection]);
+  }
+
+  return {
+    name: 'rate',
+
+    judge(crossing: Crossing): Awaitable<Ruling | undefined> {
+      const { sender, kind, method, body } = crossing;
+      const isResult = sender === 'server' && kind === 'result';
+      if (!COUNTED_METHODS.has(method) || (sender === 'server' && !isResult)) return undefined;
+      const records = isResult ? recordsIn(body) : recordsAsked(asObject(body).arguments);
+      const demand = isResult ? demandOfResult(crossing, records) : demandOfCall(records);
+      return andThen(anomalies(crossing, records), (found) =>
+        andThen(quotas.spend(crossing, demand), (excesses) => rulingOn(crossing, [...excesses, ...found])),
+      );
+    },
+
+    passed(crossing: Crossing): void {
+      const { sender, kind, method, body, time } = crossing;
+      if (sender !== 'server' || kind !== 'result' || !COUNTED_METHODS.has(method)) return;
+      ledger.add(habitsKey(crossing), { tool: toolOf(crossing), records: recordsIn(body) }, time);
+    },
+  };
+}

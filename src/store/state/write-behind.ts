@@ -1,0 +1,57 @@
+import type { Shelf } from '../../policy/state/ledger.ts';
+import type { StateStore } from '../../policy/state/state-store.ts';
+import { messageOf } from '../../protocol/user-error.ts';
+
+/** Under steady load, one write in this many milliseconds carries all that has gathered. */
+const INTERVAL_MS: number = 200;
+/** An agent calls in short bursts. This many writes in a row start at once, so that sibling processes hear in time. */
+const BURST: number = 20;
+const RETRY_MS: number = 1000;
+
+/** Runs the ledgers' writes after the answers have gone, and reports an outage of the store once. */
+export class WriteBehind implements Shelf {
+  readonly store: StateStore;
+  readonly #warn: (message: string) => void;
+  readonly #due: Set<() => Promise<void>> = new Set();
+  #timer: NodeJS.Timeout | undefined;
+  /** When the next write would be due if every write so far had waited a whole interval. */
+  #nextSlot: number = 0;
+  #failing: boolean = false;
+  #closed: boolean = false;
+
+  constructor(store: StateStore, warn: (message: string) => void) {
+    this.store = store;
+    this.#warn = warn;
+  }
+
+  writeBehind(flush: () => Promise<void>): void {
+    this.#due.add(flush);
+    if (this.#timer || this.#closed) return;
+    const now = performance.now();
+    this.#nextSlot = Math.max(this.#nextSlot, now) + INTERVAL_MS;
+    const wait = this.#failing ? RETRY_MS : Math.max(0, this.#nextSlot - now - BURST * INTERVAL_MS);
+    this.#timer = setTimeout(() => void this.#flush(), wait).unref();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#flush();
+    await this.store.close();
+  }
+
+  async #flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const due = [...this.#due];
+    this.#due.clear();
+    const outcomes = await Promise.allSettled(due.map((flush) => flush()));
+    const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (failure && !this.#failing) {
+      this.#warn(
+        `cannot store the history of calls (${messageOf(failure.reason)}); calls that depend on it are refused`,
+      );
+    }
+    if (!failure && this.#failing) this.#warn('the history of calls is being stored again');
+    this.#failing = failure !== undefined;
+  }
+}

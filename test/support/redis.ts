@@ -1,0 +1,57 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { hasProgram, installFromCondaForge } from './conda-forge.ts';
+import { installFromDebian } from './debian.ts';
+
+/** A Redis or Valkey server program, installed if need be; undefined where neither can be had. */
+export async function redisProgram() {
+  const present = ['valkey-server', 'redis-server'].find(hasProgram);
+  if (present) return present;
+  const folder = await installFromCondaForge('valkey', ['valkey-server']);
+  if (folder) return join(folder, 'valkey-server');
+  return (await installFromDebian('redis-server', ['redis-server'])) ? 'redis-server' : undefined;
+}
+
+async function freePort() {
+  const listener = createServer().listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const { port } = listener.address();
+  await new Promise((resolve) => listener.close(resolve));
+  return port;
+}
+
+function launch(program, port, extra) {
+  const options = ['--bind', '127.0.0.1', '--port', String(port), '--save', '', '--appendonly', 'no', ...extra];
+  const child = spawn(program, options, { cwd: tmpdir(), stdio: ['ignore', 'pipe', 'inherit'] });
+  let log = '';
+  return new Promise((resolve, reject) => {
+    child.on('error', reject).on('exit', () => reject(new Error(`${program} did not start:\n${log}`)));
+    child.stdout.setEncoding('utf8').on('data', (text) => {
+      log += text;
+      if (log.includes('Ready to accept connections')) resolve(child);
+    });
+  });
+}
+
+/** Starts an empty server on loopback that keeps nothing on disk. `start` brings it back, empty, on the same port. */
+export async function startRedis(program, extraOptions = []) {
+  const port = await freePort();
+  let child = await launch(program, port, extraOptions);
+  return {
+    url: `redis://127.0.0.1:${port}`,
+    async start() {
+      child = await launch(program, port, extraOptions);
+    },
+    async stop() {
+      if (child.exitCode !== null || child.signalCode !== null) return;
+      child.kill('SIGKILL');
+      await once(child, 'exit');
+    },
+    /** Makes it stop answering with its sockets left open, as a lost network does. */
+    freeze: () => child.kill('SIGSTOP'),
+    thaw: () => child.kill('SIGCONT'),
+  };
+}
