@@ -1,0 +1,109 @@
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  type Revocable,
+  type Revocation,
+  type Revocations,
+  type Revoked,
+  revocationKey,
+} from '../policy/access/ports.ts';
+import { UserError } from '../protocol/user-error.ts';
+
+interface Entry extends Revocation {
+  readonly version: number;
+  readonly restored?: boolean;
+}
+
+const FORMAT: number = 1;
+const POLL_MS: number = 100;
+
+function parseEntry(line: string): Entry | undefined {
+  try {
+    const entry: Entry = JSON.parse(line);
+    return entry.version === FORMAT && typeof entry.kind === 'string' && typeof entry.id === 'string'
+      ? entry
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Revocations as a journal in the state folder. Appending needs no lock and always changes the file's size, so one
+ * `stat` for each message shows for certain whether another process has revoked something.
+ */
+export class FileRevocations implements Revocations {
+  readonly #path: string;
+  readonly #timers: NodeJS.Timeout[] = [];
+  #revoked: Revoked = new Map();
+  #stamp: string = '';
+
+  constructor(home: string) {
+    this.#path = join(home, 'revocations.jsonl');
+  }
+
+  /** Throws while the journal is damaged, since the damaged line may be a revocation. */
+  current(): Revoked {
+    const file = statSync(this.#path, { throwIfNoEntry: false });
+    const stamp = file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
+    if (stamp !== this.#stamp) {
+      this.#revoked = this.#replay(file ? readFileSync(this.#path, 'utf8') : '');
+      this.#stamp = stamp;
+    }
+    return this.#revoked;
+  }
+
+  revoke(revocation: Revocation): void {
+    this.#append({ version: FORMAT, ...revocation });
+  }
+
+  restore({ kind, id }: Revocable): void {
+    this.#append({ version: FORMAT, kind, id, time: Date.now(), restored: true });
+  }
+
+  /** Polls, because file-system events do not reach across containers or network mounts. */
+  watch(changed: (revoked: Revoked) => void): void {
+    let seen = this.#revoked;
+    const poll = (): void => {
+      const latest = this.#readable();
+      if (latest === seen) return;
+      seen = latest;
+      changed(latest);
+    };
+    this.#timers.push(setInterval(poll, POLL_MS).unref());
+  }
+
+  close(): void {
+    for (const timer of this.#timers.splice(0)) clearInterval(timer);
+  }
+
+  /** Damage is reported by the refusal of every message; a timer has nobody to tell. */
+  #readable(): Revoked {
+    try {
+      return this.current();
+    } catch {
+      return this.#revoked;
+    }
+  }
+
+  #append(entry: Entry): void {
+    appendFileSync(this.#path, `${JSON.stringify(entry)}\n`, { mode: 0o600, flush: true });
+  }
+
+  #replay(journal: string): Revoked {
+    const revoked = new Map<string, Revocation>();
+    // What follows the last line break is still being written.
+    for (const [index, line] of journal.split('\n').slice(0, -1).entries()) {
+      const entry = parseEntry(line);
+      if (!entry) {
+        throw new UserError(
+          `line ${index + 1} of ${this.#path} is damaged or from a newer release; mend or remove that line`,
+        );
+      }
+      const { version: _version, restored, ...revocation } = entry;
+      if (restored) revoked.delete(revocationKey(entry));
+      else revoked.set(revocationKey(entry), revocation);
+    }
+    return revoked;
+  }
+}
