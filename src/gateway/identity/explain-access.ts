@@ -1,0 +1,80 @@
+import { configuredCaller } from '../../identity/callers/proof.ts';
+import { postureReports } from '../../identity/state.ts';
+import { AccessPolicy } from '../../policy/access/access-policy.ts';
+import { describeRevocation, deviceOf, revocationOf } from '../../policy/access/caller.ts';
+import { objectionUnder } from '../../policy/access/own-records.ts';
+import type { Target } from '../../policy/access/target.ts';
+import { globMatcher } from '../../protocol/glob.ts';
+import type { JsonObject } from '../../protocol/json.ts';
+import type { Principal } from '../../protocol/principal.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { FileRevocations } from '../../store/revocations.ts';
+import type { IdentitySettings } from './settings.ts';
+
+export interface AccessQuestion {
+  /** `user:alice`, `key:ci` or `cert:build-1`. A bare name is a user. Keys and certificates bring their configured roles. */
+  readonly caller: string;
+  /** Such as `{ roles: ['finance'], scope: 'mcp', device: { managed: true } }`. */
+  readonly claims?: JsonObject;
+  readonly address?: string;
+  readonly server: string;
+  /** Without `args`, the question is whether the item is listed. */
+  readonly target: Target;
+}
+
+export interface AccessAnswer {
+  readonly allowed: boolean;
+  readonly reason: string;
+  /** One line for each rule, saying how it fared. */
+  readonly steps: readonly string[];
+}
+
+function principalOf({ auth }: IdentitySettings, { caller, claims, address }: AccessQuestion): Principal {
+  const [, kind = 'user', name = ''] = /^(?:(user|key|cert):)?(.*)$/s.exec(caller) ?? [];
+  if (kind !== 'key' && kind !== 'cert') return { id: `user:${name}`, claims: { sub: name, ...claims }, address };
+  const certified = auth?.clientCertificates && (auth.clientCertificates.callers ?? [{ name: '*' }]);
+  const settings =
+    kind === 'key'
+      ? auth?.apiKeys?.find((key) => key.name === name)
+      : certified?.find((one) => globMatcher([one.name])(name));
+  if (!settings) throw new UserError(`the configuration has no caller ${caller} under auth`);
+  const known = configuredCaller(kind, { ...settings, name });
+  return { ...known, claims: { ...known.claims, ...claims }, address };
+}
+
+/** May this caller make this call, and why: what the access stage would say now, with the state in `home`. */
+export async function explainAccess(
+  config: IdentitySettings,
+  question: AccessQuestion,
+  home: string,
+): Promise<AccessAnswer> {
+  const principal = principalOf(config, question);
+  const revocation = revocationOf(principal, new FileRevocations(home).current());
+  if (revocation) {
+    return {
+      allowed: false,
+      reason: [describeRevocation(revocation), revocation.reason].filter(Boolean).join(': '),
+      steps: [],
+    };
+  }
+  if (!config.access) return { allowed: true, reason: 'there are no access rules, so every caller may', steps: [] };
+
+  const { server, target } = question;
+  const device = deviceOf(principal);
+  const report = device === undefined ? undefined : postureReports(home).get(device);
+  const decision = (await AccessPolicy.compile(config.access)).decide(
+    { principal, server, report, time: Date.now() },
+    target,
+  );
+  const overreach = objectionUnder(decision.ownRecords, principal, (records) =>
+    records.objectionToRequest(target.args),
+  );
+  const limit = decision.ownRecords.length > 0 ? ', for the caller’s own records only' : '';
+  return {
+    allowed: decision.verdict === 'allowed' && !overreach,
+    reason: overreach ?? decision.reason + limit,
+    steps: decision.steps.map(
+      ({ rule, effect, why, error }) => `${effect} "${rule}": ${why}${error ? ` (${error})` : ''}`,
+    ),
+  };
+}

@@ -1,0 +1,125 @@
+import type { X509Certificate } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { attestedServers, postureReports } from '../../identity/state.ts';
+import { revocationOf } from '../../policy/access/caller.ts';
+import type { Nonces, Postures, Revocations } from '../../policy/access/ports.ts';
+import type { AuditSink } from '../../policy/audit-event.ts';
+import type { Capability } from '../../policy/server-policy.ts';
+import type { Stage } from '../../policy/stage.ts';
+import { accessStage } from '../../policy/stages/access.ts';
+import type { HttpEvidence } from '../../protocol/peer.ts';
+import type { Principal } from '../../protocol/principal.ts';
+import { FileRevocations } from '../../store/revocations.ts';
+import type { Authentication } from '../../transport/http/server.ts';
+import type { IdentityConfig } from './settings.ts';
+import { type Authorize, authorizerFor, checkCredentialSettings } from './upstream-credentials.ts';
+
+export interface IdentityOptions {
+  readonly home: string;
+  readonly audit: AuditSink;
+  readonly warn: (message: string) => void;
+  /** In place of those in the state folder. Whoever passes one closes it. */
+  readonly stores?: { readonly nonces?: Nonces; readonly revocations?: Revocations; readonly postures?: Postures };
+  /** Told, perhaps repeatedly, of each upstream token that is read or obtained while we run. */
+  readonly onSecret?: (secret: string) => void;
+}
+
+export interface LinkOptions {
+  readonly authorize?: Authorize;
+  readonly onPeerCertificate?: (certificate: X509Certificate) => void;
+}
+
+/** Who is on each end, as the rest of the gateway needs it. */
+export interface Identity {
+  /** Both absent without `auth`. */
+  readonly authenticate?: (request: IncomingMessage) => Promise<Authentication>;
+  readonly route?: (request: IncomingMessage, response: ServerResponse) => Promise<boolean>;
+  /** Those of hmac, access and attestation that the configuration calls for. One set serves every server. */
+  readonly stages: readonly Stage[];
+  /** The keys in the configuration, for the redactor. */
+  readonly secrets: readonly string[];
+  /** Why a POST of notifications or answers may not reach an endpoint with these servers behind it. */
+  veto(servers: readonly string[], http: HttpEvidence): Promise<string | undefined>;
+  /** After each revocation, `disconnect` is given a test for the callers whose streams must end. */
+  onRevoked(disconnect: (match: (principal: Principal) => boolean) => void): void;
+  /** What the server's certificate granted at start-up: the default for its `capabilities`. */
+  certifiedCapabilities(server: string): readonly Capability[] | undefined;
+  linkOptions(server: string): LinkOptions;
+  close(): Promise<void>;
+}
+
+function secretsIn({ servers = {} }: IdentityConfig): readonly string[] {
+  return Object.values(servers)
+    .flatMap(({ hmac, signRequests, signIn }) => [hmac?.key, signRequests?.key, signIn?.clientSecret])
+    .filter((secret) => secret !== undefined);
+}
+
+/** Loads only what the configuration uses. Rejects with a `UserError` for a setting that cannot be honoured. */
+export async function openIdentity(config: IdentityConfig, options: IdentityOptions): Promise<Identity> {
+  const { home, audit, warn, stores = {}, onSecret = (): void => {} } = options;
+  const { auth } = config;
+  const servers = new Map(Object.entries(config.servers ?? {}));
+  checkCredentialSettings(config);
+  const revocations = stores.revocations ?? new FileRevocations(home);
+  const postures = stores.postures ?? postureReports(home);
+
+  const policy =
+    config.access && (await (await import('../../policy/access/access-policy.ts')).AccessPolicy.compile(config.access));
+  const authenticator =
+    auth && (await (await import('../../identity/callers/authenticator.ts')).createAuthenticator(auth));
+  const door =
+    auth &&
+    authenticator &&
+    new (await import('./front-door.ts')).FrontDoor({
+      settings: auth,
+      authenticator,
+      revocations,
+      postures,
+      audit,
+      warn,
+    });
+  const attests =
+    config.attestation ||
+    [...servers].some(([name, { certificate }]) => certificate || attestedServers(home).get(name));
+  const attested = attests
+    ? await (await import('./attestation.ts')).attestServers(config, home, revocations, warn)
+    : undefined;
+  const signs = [...servers.values()].some(({ hmac }) => hmac);
+  const signed = signs
+    ? (await import('./signed-requests.ts')).requireSignatures(servers, home, stores.nonces)
+    : undefined;
+
+  // Shared by all links to one server, so that they renew its token once.
+  const authorizers = new Map<string, Authorize>();
+  const tokenOf = (principal: Principal): string | undefined => authenticator?.tokenOf(principal);
+  let isOpen = true;
+
+  return {
+    authenticate: door?.authenticate.bind(door),
+    route: door?.route.bind(door),
+    stages: [signed?.stage, accessStage({ policy, revocations, postures }), attested?.stage].filter(
+      (stage) => stage !== undefined,
+    ),
+    secrets: secretsIn(config),
+    veto: async (behind, http) => signed?.veto(behind, http),
+    onRevoked(disconnect) {
+      revocations.watch((revoked) => {
+        if (isOpen) disconnect((principal) => revocationOf(principal, revoked) !== undefined);
+      });
+    },
+    certifiedCapabilities: (server) => attested?.capabilitiesOf(server) as readonly Capability[] | undefined,
+    linkOptions(name) {
+      const server = servers.get(name);
+      if (!server?.url) return {};
+      const authorize =
+        authorizers.get(name) ?? authorizerFor(name, server, { home, tokenOf, onSecret, now: Date.now });
+      authorizers.set(name, authorize);
+      return { authorize, onPeerCertificate: attested?.peerCheck(name) };
+    },
+    async close() {
+      isOpen = false;
+      await signed?.close();
+      if (!stores.revocations) await revocations.close();
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import type { X509Certificate } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { isIP, type Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
+import { type AddressMatcher, addressMatcher } from '../../policy/access/networks.ts';
+import type { JsonObject } from '../../protocol/json.ts';
+import type { Principal } from '../../protocol/principal.ts';
+import { readCertificate } from '../certificates/x509.ts';
+import { API_KEY_PREFIX, apiKeyChecker } from './api-keys.ts';
+import { invalid, type Proof } from './proof.ts';
+import type { AuthSettings } from './settings.ts';
+
+export interface Authenticator {
+  identify(request: IncomingMessage): Promise<Proof>;
+  /** The access token that a principal came with. It is kept off the principal so that nothing can log or forward it. */
+  tokenOf(principal: Principal): string | undefined;
+}
+
+const BEARER: RegExp = /^Bearer +([\w.~+/-]+=*)$/i;
+
+/** Each trusted proxy appends the address that it saw; whatever stands further left, the caller wrote. */
+function addressOf({ socket, headers }: IncomingMessage, isProxy: AddressMatcher | undefined): string {
+  const hops = isProxy ? String(headers['x-forwarded-for'] ?? '').split(',') : [];
+  let address = socket.remoteAddress ?? '';
+  while (isProxy?.(address)) address = hops.pop()?.trim() ?? '';
+  return isIP(address) ? address.replace(/^::ffff:(?=\d+\.)/i, '') : 'unknown';
+}
+
+/** Throws a `UserError` for a key or CA file that cannot be used. */
+export async function createAuthenticator(
+  settings: AuthSettings,
+  now: () => number = Date.now,
+): Promise<Authenticator> {
+  const { issuer, audience, apiKeys = [], clientCertificates, trustedProxies } = settings;
+  const checkKey = apiKeyChecker(apiKeys);
+  const checkToken =
+    issuer && audience ? (await import('./tokens.ts')).tokenChecker({ ...settings, issuer, audience }) : undefined;
+  const checkCertificate =
+    clientCertificates && (await import('./client-certificates.ts')).clientCertificateChecker(clientCertificates);
+  const isProxy = trustedProxies && addressMatcher(trustedProxies);
+  const tokens = new WeakMap<JsonObject, string>();
+  const certificates = new WeakMap<Socket, X509Certificate | undefined>();
+
+  function certificateOf(socket: Socket): X509Certificate | undefined {
+    if (!certificates.has(socket)) {
+      const raw = socket instanceof TLSSocket ? socket.getPeerCertificate()?.raw : undefined;
+      certificates.set(socket, raw && readCertificate(raw));
+    }
+    return certificates.get(socket);
+  }
+
+  async function checkBearer(authorization: string, socket: Socket): Promise<Proof> {
+    const credential = BEARER.exec(authorization)?.[1];
+    if (!credential) return invalid('the Authorization header is not of the form Bearer TOKEN');
+    const key = checkKey(credential, now());
+    if (key) return key;
+    if (!checkToken || credential.startsWith(API_KEY_PREFIX)) return invalid('the API key is not known');
+    const proof = await checkToken(credential, certificateOf(socket), now());
+    if ('id' in proof && proof.claims) tokens.set(proof.claims, credential);
+    return proof;
+  }
+
+  /** A bad header is never excused by a good certificate: the caller said who it meant to be. */
+  function check({ headers, socket }: IncomingMessage): Promise<Proof> | Proof {
+    if (headers.authorization !== undefined) return checkBearer(headers.authorization, socket);
+    const certificate = checkCertificate && certificateOf(socket);
+    return certificate
+      ? checkCertificate(certificate, now())
+      : { problem: 'missing', reason: 'authentication is required' };
+  }
+
+  return {
+    async identify(request: IncomingMessage): Promise<Proof> {
+      const proof = await check(request);
+      return 'problem' in proof ? proof : { ...proof, address: addressOf(request, isProxy) };
+    },
+    tokenOf: ({ claims }: Principal): string | undefined => claims && tokens.get(claims),
+  };
+}

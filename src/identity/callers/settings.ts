@@ -1,0 +1,45 @@
+/** What the operator says of a caller that has no identity provider to speak for it. */
+export interface CallerSettings {
+  readonly name: string;
+  readonly roles?: readonly string[];
+  readonly scopes?: readonly string[];
+  readonly claims?: Readonly<Record<string, string | number | boolean | readonly string[]>>;
+  /** The id of the device that holds the credential. */
+  readonly device?: string;
+}
+
+export interface ApiKeySettings extends CallerSettings {
+  /** `sha256:` and the key's hash in hex. */
+  readonly hash: string;
+  /** An ISO 8601 date or time. */
+  readonly expires?: string;
+}
+
+export interface ClientCertificateSettings {
+  /** A PEM file of the CAs that sign client certificates directly. */
+  readonly ca: string;
+  /** By a glob of the certificate's CN. Absent means that every certificate from the CA is let in, without roles. */
+  readonly callers?: readonly CallerSettings[];
+}
+
+export interface TokenSettings {
+  readonly issuer: string;
+  readonly audience: string;
+  /** A URL or a file; found by discovery when absent. */
+  readonly jwks?: string;
+  /** Every token needs all of these. */
+  readonly scopes?: readonly string[];
+  /** The gateway's public URL, where the audience is not that. */
+  readonly resource?: string;
+  /** Where this provider's tokens keep the roles, the device's id and its posture. */
+  readonly claimNames?: { readonly roles?: string; readonly deviceId?: string; readonly device?: string };
+}
+
+export interface AuthSettings extends Partial<TokenSettings> {
+  readonly apiKeys?: readonly ApiKeySettings[];
+  readonly clientCertificates?: ClientCertificateSettings;
+  /** Ids of the callers that may report on devices. */
+  readonly postureReporters?: readonly string[];
+  /** CIDR ranges of proxies whose `X-Forwarded-For` is believed. */
+  readonly trustedProxies?: readonly string[];
+}

@@ -1,0 +1,106 @@
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { isPublicAddress } from './public-address.ts';
+
+export interface FetchOptions {
+  readonly method?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+}
+
+export type Fetch = (url: string, options?: FetchOptions) => Promise<Response>;
+export type Resolve = (host: string) => Promise<LookupAddress[]>;
+
+export const FETCH_TIMEOUT_MS: number = 15_000;
+const MAX_BODY_BYTES: number = 1024 * 1024;
+const MAX_REDIRECTS: number = 3;
+const REDIRECTS: readonly number[] = [301, 302, 303, 307, 308];
+
+function resolveHost(host: string): Promise<LookupAddress[]> {
+  return lookup(host, { all: true });
+}
+
+/**
+ * The addresses at which a URL may be dialled. Unless the operator named its origin, it came from a server, and has
+ * to be https on the public internet: else a server could aim us at whatever only we can reach.
+ */
+export async function vetUrl(
+  url: URL,
+  trusted: readonly string[],
+  resolve: Resolve = resolveHost,
+): Promise<LookupAddress[]> {
+  if (url.protocol !== 'https:' && url.protocol !== 'http:')
+    throw new UserError('refused a URL that is not http or https');
+  const isTrusted = trusted.some((known) => new URL(known).origin === url.origin);
+  const refusal = (why: string): UserError =>
+    new UserError(
+      `refused to contact ${url.origin}: ${why}. If it is yours, name it under the server's signIn, as issuer or in trustedOrigins`,
+    );
+  if (!isTrusted && url.protocol !== 'https:') throw refusal('it is not https');
+  const addresses = await resolve(url.hostname.replace(/^\[|\]$/g, ''));
+  if (!isTrusted && !addresses.every(({ address }) => isPublicAddress(address)))
+    throw refusal('it has a private or reserved address');
+  return addresses;
+}
+
+/** Dials the very addresses that were vetted, so that a second DNS answer cannot differ. */
+function send(
+  url: URL,
+  addresses: LookupAddress[],
+  options: FetchOptions,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {
+      method: options.method,
+      headers: options.headers,
+      agent: false,
+      signal,
+      lookup: (_host, { all }, done) =>
+        done(null, all ? addresses : (addresses[0]?.address ?? ''), addresses[0]?.family),
+    });
+    request.on('response', resolve).on('error', reject);
+    request.end(options.body === undefined || options.body === null ? undefined : String(options.body));
+  });
+}
+
+async function responseOf(message: IncomingMessage): Promise<Response> {
+  const headers = Object.entries(message.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // An event stream never ends, and only its status matters here.
+  if (message.headers['content-type']?.startsWith('text/event-stream')) message.destroy();
+  else {
+    for await (const chunk of message) {
+      size += chunk.length;
+      if (size > MAX_BODY_BYTES) throw new Error(`the answer is larger than ${MAX_BODY_BYTES} bytes`);
+      chunks.push(chunk);
+    }
+  }
+  return new Response(size === 0 ? null : Buffer.concat(chunks), { status: message.statusCode, headers });
+}
+
+/** A `fetch` for URLs that a server supplies. Every hop is vetted, and a request with a body follows no redirect. */
+export function guardedFetch(trusted: readonly string[], resolve?: Resolve): Fetch {
+  return async (start: string, options: FetchOptions = {}): Promise<Response> => {
+    const signal = AbortSignal.timeout(FETCH_TIMEOUT_MS);
+    let url = new URL(start);
+    try {
+      for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+        const message = await send(url, await vetUrl(url, trusted, resolve), options, signal);
+        const { location } = message.headers;
+        if (!location || options.body || !REDIRECTS.includes(message.statusCode ?? 0)) return await responseOf(message);
+        message.destroy();
+        url = new URL(location, url);
+      }
+      throw new Error(`more than ${MAX_REDIRECTS} redirects`);
+    } catch (error) {
+      throw error instanceof UserError
+        ? error
+        : new UserError(`no usable answer from ${url.origin}: ${messageOf(error)}`);
+    }
+  };
+}

@@ -1,0 +1,70 @@
+import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { type Credential, storedCredentials } from './credentials.ts';
+import { withFileLock } from './file-lock.ts';
+import { resourceOf, trustedUrlsOf, type Upstream } from './settings.ts';
+import { needsRenewal, type TokenNeed, type TokenSource, type TokenSourceOptions } from './token-source.ts';
+
+/** How soon a running gateway notices `gatehouse login` and its `--logout`. */
+const REREAD_MS: number = 1000;
+
+/** The token that `gatehouse login` stored, refreshed by one process at a time. */
+export function storedSignIn(upstream: Upstream, home: string, { now, onSecret }: TokenSourceOptions): TokenSource {
+  const credentials = storedCredentials(home);
+  const key = resourceOf(upstream.url);
+  let known: { readonly credential: Credential | undefined; readonly readAt: number } | undefined;
+  let renewal: Promise<Credential | undefined> | undefined;
+
+  function signInAgain(why: string): UserError {
+    return new UserError(`${why}; an operator can sign in with: gatehouse login ${upstream.name}`);
+  }
+
+  function read(): Credential | undefined {
+    const credential = credentials.get(key);
+    const { issuer } = upstream.signIn ?? {};
+    if (credential && issuer && credential.server.issuer !== issuer)
+      throw signInAgain('the stored sign-in is from another issuer');
+    for (const secret of [credential?.accessToken, credential?.refreshToken]) if (secret) onSecret(secret);
+    known = { credential, readAt: now() };
+    return credential;
+  }
+
+  /** A refresh token may be good once only, and using it twice can end the whole grant. */
+  async function refresh(stale: Credential): Promise<Credential | undefined> {
+    const latest = read();
+    if (latest?.accessToken !== stale.accessToken) return latest;
+    const { server, client, resource, refreshToken } = latest;
+    if (!refreshToken) throw signInAgain('the sign-in has expired');
+    const [{ requestTokens }, { guardedFetch }] = await Promise.all([
+      import('./token-endpoint.ts'),
+      import('./guarded-fetch.ts'),
+    ]);
+    const fetch = guardedFetch([...trustedUrlsOf(upstream), ...latest.trustedOrigins]);
+    const request = {
+      server,
+      client: { secret: upstream.signIn?.clientSecret, ...client },
+      grant: 'refresh_token',
+      parameters: { refresh_token: refreshToken, resource },
+    };
+    const tokens = await requestTokens(request, fetch, now()).catch((error: unknown): never => {
+      throw signInAgain(messageOf(error));
+    });
+    credentials.put(key, {
+      ...latest,
+      ...tokens,
+      refreshToken: tokens.refreshToken ?? refreshToken,
+      refreshedAt: now(),
+    });
+    return read();
+  }
+
+  return async (need: TokenNeed): Promise<string | undefined> => {
+    const challenged = /\bbearer\b/i.test(need.challenge ?? '');
+    const credential = known && now() - known.readAt < REREAD_MS && known.credential ? known.credential : read();
+    if (!credential && challenged) throw signInAgain('the server wants a sign-in');
+    if (!credential || !needsRenewal(credential, credential.refreshedAt, need, now())) return credential?.accessToken;
+    renewal ??= withFileLock(credentials.sidePath(key, 'lock'), () => refresh(credential)).finally(() => {
+      renewal = undefined;
+    });
+    return (await renewal)?.accessToken;
+  };
+}
