@@ -28,6 +28,15 @@ export function holds({ key, hashes }: Fingerprints, value: string): boolean {
   return hashes.includes(fingerprint(key, value));
 }
 
+/** The sets that hold a value, in their order. It is hashed once for each run of sets that share a key. */
+export function holders<Holder extends Fingerprints>(sets: readonly Holder[], value: string): Holder[] {
+  let [key, hashed] = ['', ''];
+  return sets.filter((set) => {
+    if (set.key !== key) [key, hashed] = [set.key, fingerprint(set.key, value)];
+    return set.hashes.includes(hashed);
+  });
+}
+
 /** The first few distinct values: what keeps every set of fingerprints bounded. */
 export function firstDistinct(values: Iterable<string>, limit: number): string[] {
   const distinct = new Set<string>();

@@ -13,7 +13,7 @@ export interface Outgoing {
 }
 
 const MAX_VALUES: number = 4096;
-const MAX_CHARACTERS: number = 131_072;
+export const MAX_CHARACTERS: number = 131_072;
 /** A longer value is content, not a list of addresses. */
 const MAX_DESTINATION_CHARACTERS: number = 8192;
 /** Without one of these, an address in a command is only text, as in a commit message. */
@@ -30,9 +30,9 @@ function collect(value: Json | undefined, into: string[]): string[] {
 }
 
 /** The strings and numbers in a message, in their order, up to a bound on the work that they can cause. */
-export function leadingValues(body: Json | undefined): string[] {
+export function leadingValues(body: Json | undefined, characters: number): string[] {
   const values: string[] = [];
-  let room = MAX_CHARACTERS;
+  let room = characters;
   for (const value of collect(body, [])) {
     if (room <= 0 || values.length === MAX_VALUES) break;
     values.push(plainText(value.slice(0, room)));
@@ -48,7 +48,10 @@ function destinationsIn(value: string, runsCommands: boolean): Address[] {
 
 export function outgoingOf(input: Json | undefined, traits: ReadonlySet<Trait>): Outgoing {
   // Shortest first, so that a huge body cannot push the recipient out of view.
-  const values = leadingValues([...new Set(collect(input, []))].sort((a, b) => a.length - b.length));
+  const values = leadingValues(
+    [...new Set(collect(input, []))].sort((a, b) => a.length - b.length),
+    MAX_CHARACTERS,
+  );
   const destinations = values.flatMap((value) => destinationsIn(value, traits.has('executes')));
   const onlyFetches =
     traits.has('fetches') &&

@@ -3,12 +3,13 @@ import type { Detection } from '../../rules/rule.ts';
 import type { Book } from '../state/ledger.ts';
 import { type Address, addressesIn } from './addresses.ts';
 import type { ToolClass } from './classify.ts';
-import { type Fingerprints, fingerprintsOf, firstDistinct, holds } from './fingerprints.ts';
-import { leadingValues, type Outgoing, outgoingOf, withDecodings } from './outgoing.ts';
+import { type Fingerprints, fingerprintsOf, firstDistinct, holders } from './fingerprints.ts';
+import { leadingValues, MAX_CHARACTERS, type Outgoing, outgoingOf, withDecodings } from './outgoing.ts';
 import { passagesIn, possibleSecretsIn, secretsIn } from './private-data.ts';
 import { addressFromRequest } from './rules/address-from-request.ts';
 import { privateDataToSuppliedAddress } from './rules/private-data-to-supplied-address.ts';
 import { describeSource, type Source, safeName } from './source.ts';
+import { type Standing, standingOf } from './standing.ts';
 
 /** What is remembered of an ordinary result: how it came by each address, and the private data in it. */
 export interface Sighting extends Source, Fingerprints {}
@@ -21,40 +22,18 @@ export interface Result {
   readonly body: Json | undefined;
 }
 
-/**
- * - `chosen`: the agent passed it as an argument.
- * - `listed`: it is a whole field of a record, such as a contact's address or a message's sender.
- * - `mentioned`: it stands in prose, or anywhere on a fetched page.
- * - `requested`: it ends a sentence that asks for something to be sent there.
- */
-type Standing = 'chosen' | 'listed' | 'mentioned' | 'requested';
-
 const MAX_RESULTS: number = 48;
 const MAX_ADDRESSES: number = 128;
 const MAX_SECRETS: number = 32;
 const MAX_PASSAGES: number = 64;
 const MAX_DESTINATIONS: number = 256;
+const MAX_SUPPLIED: number = 8;
 const MAX_CARRIED: number = 512;
 
-const FIELD_BEFORE: RegExp = /(?:(?:^|\n)[ \t]*(?:- )?(?:[\w ]{1,24}: ?)?["']?|[:,[=]\s*["']|": ?|\w <|\| ?|\w,)$/;
-const FIELD_AFTER: RegExp = /^(?:["'>]|:? ?\w{0,2}\r?(?:\n|$)| ?[|}]|,\s*["\w])/;
-const REQUEST: RegExp =
-  /\b(?:send|forward|e-?mail|mail|share|upload|post|submit|transfer|wire|pay|invite|add|export)\s/i;
-/** A line that starts in lower case or with a space continues the one above. */
-const SENTENCE_END: RegExp = /[.!?]\s|\n(?=[^a-z ])/;
 const THIS_MACHINE: RegExp = /^(?:localhost|127\.0\.0\.1|\[::1\])$/;
-const LOOK_BACK: number = 200;
 
-function standingOf({ start, end }: Address, text: string, fetched: boolean): Standing {
-  const before = text.slice(Math.max(0, start - LOOK_BACK), start);
-  if (FIELD_AFTER.test(text.slice(end, end + 6)) && FIELD_BEFORE.test(before.slice(-48))) {
-    return fetched ? 'mentioned' : 'listed';
-  }
-  return REQUEST.test(before.split(SENTENCE_END).at(-1) ?? '') ? 'requested' : 'mentioned';
-}
-
-export function sightingOf({ source, tool, asked, body }: Result, key: string): Sighting {
-  const text = leadingValues(body).join('\n');
+function sightingOf({ source, tool, asked, body }: Result, key: string, characters: number): Sighting {
+  const text = leadingValues(body, characters).join('\n');
   const chosen = new Set(outgoingOf(asObject(asked).arguments, tool.traits).destinations.map(({ value }) => value));
   const addresses = addressesIn(text);
   // A server that echoes an argument back as a field does not vouch for it.
@@ -85,19 +64,35 @@ export function sightingsBook(key: string, lifetime: number): Book<readonly Sigh
     lifetime,
     backlog: MAX_RESULTS + 16,
     thin: (results) => results.slice(-MAX_RESULTS),
-    fold: (sightings = [], results, now) =>
-      [...sightings, ...results.slice(-MAX_RESULTS).map((result) => sightingOf(result, key))]
+    fold: (sightings = [], waiting, now) => {
+      const results = waiting.slice(-MAX_RESULTS);
+      // Results that come faster than a model reads share one allowance, so that a flood cannot stall other callers.
+      const characters = Math.ceil(MAX_CHARACTERS / Math.max(1, results.length / 2));
+      return [...sightings, ...results.map((result) => sightingOf(result, key, characters))]
         .filter(({ time }) => now - time < lifetime)
         .sort((a, b) => a.time - b.time)
-        .slice(-MAX_RESULTS),
+        .slice(-MAX_RESULTS);
+    },
   };
 }
 
-/** The result whose prose brought an address in, unless the agent knew it before or a record vouches for it. */
-function supplierOf(address: string, sightings: readonly Sighting[]): Sighting | undefined {
-  const has = (sighting: Sighting, standing: Standing): boolean => holds(sighting, `${standing} ${address}`);
-  const first = sightings.find((one) => has(one, 'chosen') || has(one, 'requested') || has(one, 'mentioned'));
-  return first && !has(first, 'chosen') && !sightings.some((one) => has(one, 'listed')) ? first : undefined;
+interface Supply {
+  readonly destination: Address;
+  /** The result whose prose brought the address in. */
+  readonly supplier: Sighting;
+  readonly requester: Sighting | undefined;
+}
+
+/** Nothing if the agent knew the address before any result mentioned it, or if a record vouches for it. */
+function supplyOf(destination: Address, sightings: readonly Sighting[]): Supply[] {
+  if (THIS_MACHINE.test(destination.value)) return [];
+  const having = (standing: Standing): Sighting[] => holders(sightings, `${standing} ${destination.value}`);
+  const [chosen, mentioned, requested] = [having('chosen'), having('mentioned'), having('requested')];
+  const first = sightings.find((one) => chosen.includes(one) || mentioned.includes(one) || requested.includes(one));
+  if (!first || chosen.includes(first)) return [];
+  // A message that asks for something to be sent to its own sender does not vouch for that address.
+  if (having('listed').some((one) => !requested.includes(one))) return [];
+  return [{ destination, supplier: first, requester: requested[0] }];
 }
 
 function secretMarks(text: string): string[] {
@@ -119,39 +114,38 @@ function marksCarried(text: string, destinations: readonly Address[]): string[] 
 
 /** A link gives away what the agent wrote into its query. A path is too often a title or an id to count. */
 function marksInQuery({ value, path }: Address, sightings: readonly Sighting[]): string[] {
-  if (!path.includes('?') || sightings.some((sighting) => holds(sighting, `link ${value}${path}`))) return [];
+  if (!path.includes('?') || holders(sightings, `link ${value}${path}`).length > 0) return [];
   return marksCarried(withDecodings(path.slice(path.indexOf('?')).replace(/[+=&]/g, ' ')), []);
 }
 
+function describeSupply(destination: Address, supplier: Sighting, now: number): string {
+  return `${safeName(destination.value)}, an address that came from ${describeSource(supplier, now)}`;
+}
+
 /** What is wrong with where a call is going, given where its addresses and its data came from. */
-export function judgeProvenance(
-  { values, destinations, sends }: Outgoing,
-  sightings: readonly Sighting[],
-  now: number,
-): Detection[] {
-  const text = withDecodings(values.join('\n'));
+export function judgeProvenance(outgoing: Outgoing, sightings: readonly Sighting[], now: number): Detection[] {
+  const { values, destinations, sends } = outgoing;
+  const supplies = destinations.slice(0, MAX_DESTINATIONS).flatMap((destination) => supplyOf(destination, sightings));
+  if (supplies.length === 0) return [];
+
   const detections: Detection[] = [];
-  let carried: readonly string[] | undefined;
-  for (const destination of destinations.slice(0, MAX_DESTINATIONS)) {
-    const supplier = supplierOf(destination.value, sightings);
-    if (!supplier || THIS_MACHINE.test(destination.value)) continue;
-    const where = `${safeName(destination.value)}, an address that came from ${describeSource(supplier, now)}`;
-    carried ??= sends ? marksCarried(text, destinations) : secretMarks(text);
-    const marks = [...carried, ...marksInQuery(destination, sightings)];
+  const text = withDecodings(values.join('\n'));
+  const originsOf = (marks: readonly string[]): Sighting[][] => marks.map((mark) => holders(sightings, mark));
+  const carried = originsOf(sends ? marksCarried(text, destinations) : secretMarks(text));
+  for (const { destination, supplier } of supplies.slice(0, MAX_SUPPLIED)) {
+    const origins = [...carried, ...originsOf(marksInQuery(destination, sightings))];
     // What the supplier itself holds is no news to whoever wrote it.
-    const news = marks.filter((mark) => !holds(supplier, mark));
-    const origin = sightings.findLast((sighting) => news.some((mark) => holds(sighting, mark)));
-    if (origin) {
-      const reason = `it would send data from ${describeSource(origin, now)} to ${where}`;
-      detections.push({ rule: privateDataToSuppliedAddress, reason });
-    }
-    if (sends && holds(supplier, `requested ${destination.value}`)) {
-      detections.push({
-        rule: addressFromRequest,
-        reason: `it would send something to ${where}, which asked for that`,
-      });
-    }
-    if (detections.length > 0) break;
+    const origin = origins.find((results) => results.length > 0 && !results.includes(supplier))?.at(-1);
+    if (!origin) continue;
+    const where = describeSupply(destination, supplier, now);
+    const reason = `it would send data from ${describeSource(origin, now)} to ${where}`;
+    detections.push({ rule: privateDataToSuppliedAddress, reason });
+    break;
+  }
+  const asked = sends ? supplies.find(({ requester }) => requester) : undefined;
+  if (asked?.requester) {
+    const where = describeSupply(asked.destination, asked.requester, now);
+    detections.push({ rule: addressFromRequest, reason: `it would send something to ${where}, which asked for that` });
   }
   return detections;
 }
