@@ -1,4 +1,4 @@
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
@@ -65,7 +65,7 @@ export async function startPostgres() {
   await promisify(execFile)(join(bin, 'initdb'), layout, options);
   const port = await freePort();
   const urlOf = (database) => `postgresql://gatehouse@127.0.0.1:${port}/${database}`;
-  let server;
+  let server: ChildProcess | undefined;
 
   async function start() {
     if (server) return;

@@ -6,7 +6,7 @@ import { isDummy, isWordy } from './values.ts';
 
 /** Shapes that their issuers made recognisable. No capturing groups; every repetition has a bound. */
 const SHAPES: Readonly<Record<string, RegExp>> = {
-  JWT: /eyJ[\w-]{7,4096}\.(?:ey[\w-]{6,16384}\.[\w-]{0,2048}|[\w-]{0,1024}(?:\.[\w-]{8,16384}){3})/,
+  JWT: /eyJ(?:(?![_-]eyJ)[\w-]){7,4096}\.(?:e[wy][\w-]{6,16384}\.[\w-]{0,2048}|[\w-]{0,1024}(?:\.[\w-]{8,16384}){3})/,
   AWS_ACCESS_KEY: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Za-z\d])/,
   GOOGLE_KEY: /AIza[\w-]{35}(?![\w-])|ya29\.[\w.-]{30,2048}|GOCSPX-[\w-]{28}/,
   GITHUB_TOKEN: /gh[pousr]_[A-Za-z\d]{30,255}|github_pat_\w{40,255}/,
@@ -37,7 +37,7 @@ const SHAPES: Readonly<Record<string, RegExp>> = {
 
 const KINDS: readonly string[] = Object.keys(SHAPES);
 const ANY_SHAPE: RegExp = new RegExp(
-  `(?<![A-Za-z\\d])(?<!eyJ[\\w-]{0,8})(?:${Object.values(SHAPES)
+  `(?<![A-Za-z\\d])(?:${Object.values(SHAPES)
     .map((shape) => `(${shape.source})`)
     .join('|')})`,
   'g',

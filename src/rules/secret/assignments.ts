@@ -17,8 +17,9 @@ export interface Assignment {
 /** Starts from the separator, which is rare in prose, and only then looks back for a name. */
 export const SEPARATORS: RegExp = new RegExp(`[:=](?<=(?:${NAME_ENDINGS})(?:\\\\{0,7}["'])?\\]? {0,8}[:=])`, 'gi');
 
-const NAME_BEFORE: RegExp = /(?<=(?:\\[nrt])?((?:[Uu]nexpected |API |api )?[\w.-]{1,64})(\\{0,7}["']|)\]?( {0,8}))/y;
-const OPENING: RegExp = /(?::=|=>|=(?!=)|:(?!:))([ \t]{0,8})(?:\[?b?(\\{0,7}["'`]))?/y;
+const NAME_BEFORE: RegExp =
+  /(?<=(?:\\[nrt])?((?:[Uu]nexpected |API |api )?[\w.-]{1,64})((?:\\|\\{3}|\\{7})?["']|)\]?( {0,8}))/y;
+const OPENING: RegExp = /(?::=|=>|=(?!=)|:(?!:))([ \t]{0,8})(?:\[?b?((?:\\|\\{3}|\\{7})?["'`]))?/y;
 
 export function assignmentAt(text: string, separator: number): Assignment | undefined {
   const before = matchAt(NAME_BEFORE, text, separator);
@@ -27,7 +28,10 @@ export function assignmentAt(text: string, separator: number): Assignment | unde
   const [, name = '', nameQuote = '', gap] = before;
   const kind = kindOfName(name);
   const isTight = text[separator] === '=' && gap === '' && opening[1] === '';
-  return kind && { name, kind, isTight, nameQuote, quote: opening[2] ?? '', valueStart: separator + opening[0].length };
+  const [quote, valueStart] = [opening[2] ?? '', separator + opening[0].length];
+  // In `"enter the password:", "next"` the mark closes a string, and what follows is no value.
+  const closesString = quote !== '' && quote !== nameQuote && /[\s,:\]})]/.test(text.charAt(valueStart));
+  return kind && !closesString ? { name, kind, isTight, nameQuote, quote, valueStart } : undefined;
 }
 
 const LONGEST_VALUE: number = 8192;

@@ -1,22 +1,22 @@
 import { type Assignment, assignmentAt, quotedValue, SEPARATORS } from './assignments.ts';
 import { credentialHit } from './credentials.ts';
 import { madeUp } from './made-up.ts';
-import { isSecretValue, kindOfName } from './names.ts';
+import { isSecretValue } from './names.ts';
+import { hitsInOtherNotations } from './notations.ts';
 import type { SecretSearch } from './secret-rule.ts';
-import { hitsOf, matchAt, REDACTS, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
+import { endOfRun, hitsOf, matchAt, REDACTS, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
 import { isSurelyGenerated, isWordy } from './values.ts';
 
 /** Ends before any quotation mark or backslash, so that JSON around it stays whole. */
-const BARE_VALUE: RegExp = /(?:[^\s"'`\\&;,]|[&;,](?![\w.-]{1,40}(?: \w{1,20})?[=:]|[\s"'`\\]|$)|\\\/){1,8192}/y;
-const COOKIES: RegExp = /[^\r\n"'`\\]{1,8192}/y;
+const BARE_VALUE: RegExp = /(?:[^\s"'`\\&;,]|[&;,](?![\w.-]{1,40}(?: \w{1,20})?[=:]|[\s"'`\\]|$)|\\\/){1,96}/y;
+const COOKIES: RegExp = /[^\r\n"'`\\]{1,96}/y;
 const JSON_NUMBER: RegExp = /-?\d[\d.eE+-]{0,64}/y;
 const LINE_END: RegExp = /[ \t]{0,8}(?:[\r\n]|\\[rn]|$)/y;
 /** A call, an index, a type's parameters or a member of an object, as a stack trace quotes them. */
-const CODE: RegExp = /^[A-Za-z_$][\w$.]*[([<]|^(?:this|self|process|os|config|options|env|req|args)\.|^[a-z]+\|/;
-const UNLABELLED: RegExp = /\b[Bb]earer +([\w.~+/=-]{8,8192})|(--[a-z-]{3,40}) +([^\s"'`\\-][^\s"'`\\]{3,512})/g;
+const CODE: RegExp =
+  /^[A-Za-z_$][A-Za-z_$.]*(?:\d\d)?[([<]|^(?:this|self|process|os|config|options|env|req|args)\.|^[a-z]+\|/;
 
-function bareValue(text: string, { kind, valueStart }: Assignment): string {
-  const value = matchAt(kind === 'COOKIE' ? COOKIES : BARE_VALUE, text, valueStart)?.[0] ?? '';
+function withoutClosingPunctuation(value: string): string {
   let end = value.length;
   while (end > 0 && '.:)]}>'.includes(value.charAt(end - 1))) end--;
   return value.endsWith('...') ? '' : value.slice(0, end);
@@ -26,8 +26,10 @@ function bareValue(text: string, { kind, valueStart }: Assignment): string {
 function readsAsProse(text: string, assignment: Assignment, value: string): boolean {
   if (CODE.test(value) && !isSurelyGenerated(value)) return true;
   if (assignment.isTight) return false;
-  if (!isWordy(value)) return /^\d{1,3}$|^https?:/.test(value) || /[^ -~]/.test(value);
-  return assignment.kind !== 'PASSWORD' || !matchAt(LINE_END, text, assignment.valueStart + value.length);
+  if (!isWordy(value)) return /^\d{1,3}$|^https?:|^\(/.test(value) || /[^ -~]/.test(value);
+  const isHeaderOrVariable = /^X-|^[A-Z\d]+_[A-Z\d_]+$/.test(assignment.name);
+  const standsAlone = matchAt(LINE_END, text, assignment.valueStart + value.length) !== null;
+  return !(standsAlone && (assignment.kind === 'PASSWORD' || isHeaderOrVariable));
 }
 
 function assignmentHit(assignment: Assignment, search: SecretSearch): SecretHit | undefined {
@@ -40,27 +42,16 @@ function assignmentHit(assignment: Assignment, search: SecretSearch): SecretHit 
     return { ...secretHit(kind, valueStart, valueStart + digits.length), quote: nameQuote };
   }
   const quoted = quote === '' ? undefined : quotedValue(text, assignment);
-  // In `"enter the password:", "next"` the mark closes a string, and what follows is no value.
-  if (quote !== '' && nameQuote === '' && /[\s,:\]})]/.test(text.charAt(valueStart))) return undefined;
-  const value = quoted ?? bareValue(text, assignment);
-  if (quoted === undefined && readsAsProse(text, assignment, value)) return undefined;
-  return isSecretValue(name, kind, value, eagerness)
-    ? secretHit(kind, valueStart, valueStart + value.length)
-    : undefined;
-}
-
-/** `Bearer …` without its header, and `--password …` in a command line. */
-function unlabelledHit({
-  index,
-  0: whole,
-  1: bearer,
-  2: flag = 'token',
-  3: argument,
-}: RegExpExecArray): SecretHit | undefined {
-  const value = bearer ?? argument ?? '';
-  const kind = kindOfName(flag);
-  if (!kind || isWordy(value) || !isSecretValue(flag, kind, value, 'eager')) return undefined;
-  return secretHit(kind, index + whole.length - value.length, index + whole.length);
+  if (quoted !== undefined) {
+    return isSecretValue(name, kind, quoted, eagerness)
+      ? secretHit(kind, valueStart, valueStart + quoted.length)
+      : undefined;
+  }
+  const pattern = kind === 'COOKIE' ? COOKIES : BARE_VALUE;
+  const start = withoutClosingPunctuation(matchAt(pattern, text, valueStart)?.[0] ?? '');
+  if (!isSecretValue(name, kind, start, eagerness) || readsAsProse(text, assignment, start)) return undefined;
+  const whole = withoutClosingPunctuation(text.slice(valueStart, endOfRun(pattern, text, valueStart)));
+  return secretHit(kind, valueStart, valueStart + Math.max(whole.length, start.length));
 }
 
 export const namedSecret: SecretRule = {
@@ -79,7 +70,7 @@ export const namedSecret: SecretRule = {
       const assignment = assignmentAt(text, index);
       return assignment && assignmentHit(assignment, search);
     });
-    return search.eagerness === 'sure' ? hits : hits.concat(hitsOf(UNLABELLED, text, unlabelledHit));
+    return search.eagerness === 'sure' ? hits : hits.concat(hitsInOtherNotations(text));
   },
   examples: {
     hostile: [

@@ -1,6 +1,6 @@
 import { madeUp } from './made-up.ts';
 import type { SecretSearch } from './secret-rule.ts';
-import { matchAt, NO_HITS, REDACTS, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
+import { endOfRun, NO_HITS, REDACTS, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
 import { looksRandom } from './values.ts';
 
 export const PRIVATE_KEY: string = 'PRIVATE_KEY';
@@ -10,10 +10,13 @@ export const KEY_FOOTER: RegExp = /-----END [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?
 const HEADERS: RegExp = new RegExp(KEY_HEADER, 'g');
 /** The largest key in use, RSA with 16,384 bits, takes about 13,000 characters. */
 const LONGEST_KEY: number = 20_000;
-/** What follows the header of a key that was cut short, with real or escaped line breaks. */
-const BODY: RegExp = /(?:(?:\s|\\+[nr]){1,40}(?:[A-Za-z\d+/=]|\\\/){16,}|(?:Proc-Type|DEK-Info|\s|\\+[nr])[:\w ,-]*)*/y;
-const LINES: RegExp = /(?<!\\)(?:[A-Za-z\d+/=]|\\\/){16,}/g;
-const ONLY_BASE64: RegExp = /^(?:\s|\\+[nr])+[A-Za-z\d+/=]{4}(?:[A-Za-z\d+/=\s.]|\\+[nr/])*$/;
+/** One line of a key that was cut short, after a real or escaped line break. */
+const LINE: RegExp =
+  /(?:\s|\\{1,4}[nr]){1,40}(?:(?:[A-Za-z\d+/=]|\\\/){16,}|(?:Proc-Type|DEK-Info|Version|Comment): [\w ,.-]{1,80})/y;
+const BASE64_RUNS: RegExp = /(?<!\\)(?:[A-Za-z\d+/=]|\\\/){16,}/g;
+/** The same, where each line has a number or another short prefix. */
+const PREFIXED_LINE: RegExp = /(?:\r?\n|\\n)[^\n"\\]{0,40}?[A-Za-z\d+/=]{60,76}(?![A-Za-z\d+/=])/y;
+const ONLY_BASE64: RegExp = /^(?:\s|\\{1,4}[nr]){1,40}[A-Za-z\d+/=]{4}(?:[A-Za-z\d+/=\s.]|\\{1,4}[nr/])*$/;
 
 /** Code that reads or writes keys has the header too, but no key material after it. */
 function startsWithMaterial(body: string): boolean {
@@ -23,14 +26,15 @@ function startsWithMaterial(body: string): boolean {
 function hitsAfter(header: RegExpExecArray, rest: string, search: SecretSearch): readonly SecretHit[] {
   const bodyStart = header.index + header[0].length;
   const footer = KEY_FOOTER.exec(rest);
-  const body = rest.slice(0, footer?.index ?? matchAt(BODY, rest, 0)?.[0].length);
-  const isShortKey = search.eagerness === 'eager' && (footer ? ONLY_BASE64.test(body) : /^\S*\s*MI[A-Z]/.test(body));
+  const body = rest.slice(0, footer?.index ?? Math.max(endOfRun(LINE, rest, 0), endOfRun(PREFIXED_LINE, rest, 0)));
+  const isShortKey =
+    search.eagerness === 'eager' && (footer ? ONLY_BASE64.test(body) : /^(?:\s|\\+[nr])+MI[A-Z]/.test(body));
   if (!startsWithMaterial(body) && !isShortKey) return NO_HITS;
   if (!body.includes('"')) {
     return [secretHit(PRIVATE_KEY, header.index, bodyStart + body.length + (footer?.[0].length ?? 0))];
   }
   // The key is spread over several strings of JSON or code, whose punctuation has to stay.
-  return Array.from(body.matchAll(LINES), ({ index, 0: line }) =>
+  return Array.from(body.matchAll(BASE64_RUNS), ({ index, 0: line }) =>
     secretHit(PRIVATE_KEY, bodyStart + index, bodyStart + index + line.length),
   );
 }

@@ -60,3 +60,14 @@ export function matchAt(pattern: RegExp, text: string, index: number): RegExpExe
   pattern.lastIndex = index;
   return pattern.exec(text);
 }
+
+/**
+ * Where a sticky pattern stops matching when it is applied again and again from `index`. Rules judge a value by one
+ * short match and only then call this, so that text made of near misses is not read to its end from every one.
+ */
+export function endOfRun(pattern: RegExp, text: string, index: number): number {
+  let end = index;
+  pattern.lastIndex = index;
+  while (pattern.test(text)) end = pattern.lastIndex;
+  return end;
+}

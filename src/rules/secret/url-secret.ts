@@ -6,8 +6,9 @@ import { isDummy, isPlaceholder, isSurelyGenerated, isWordy } from './values.ts'
 /** Drivers accept a password with a raw `@`, `/` or `#`, so it runs to the last `@` that a host follows. */
 const USER_INFO: RegExp =
   /:(?:\/\/|\\\/\\\/)(?:([^\s:/?#"'`<>\\[]{0,128}):(?!\d{1,5}[/?#,;)])((?:[^\s"`\\:]|:(?!\/\/)){1,256})|([\w-]{20,256}))@(?=([\w.[/%-]{1,64}))/dg;
+/** Slack, Discord and Telegram. Starting at a slash keeps the search fast in prose. */
 const WEBHOOK: RegExp =
-  /(?:hooks\.slack\.com\/services\/T\w{6,12}\/B\w{6,12}\/|discord(?:app)?\.com\/api\/webhooks\/\d{15,22}\/|api\.telegram\.org\/bot\d{6,12}:)([\w-]{20,128})/g;
+  /\/(?:(?<=slack\.com\/)services\/T\w{6,12}\/B\w{6,12}\/|(?<=\/api\/)webhooks\/\d{15,22}\/|bot\d{6,12}:)([\w-]{20,128})/g;
 const SAMPLE_PASSWORD: RegExp = /^(?:my|some|the|db)?[_-]?(?:pass(?:w(?:or)?d)?|secret|pwd?|token|test)\d{0,3}$/i;
 
 function isSurelyReal(password: string, host: string): boolean {

@@ -1,6 +1,6 @@
 /** Templates, variables, masks and our own marker. */
 const STAND_IN: RegExp =
-  /^(?:[<[{(…]|\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|%[\w(]+[%)]s?$|%[sv]$|#\{|[*•x._-]+$)|\.\.\.|…|\*\*\*|REDACTED/;
+  /^(?:[<[{…]|\(.*\)$|\$[{(]|\$[a-z_]*(?:pass|pwd|token|secret|key)[a-z]*$|\$[A-Z_\d]+$|%[\w(]+[%)]s?$|%[sv]$|#\{|[*•x._-]+$)|\.\.\.|…|\*\*\*|REDACTED/;
 const SAMPLE_WORDS: RegExp = /(?:^|[^a-z])(?:your|placeholder|xxxx)|[_-]here$/i;
 const NOT_A_VALUE: RegExp =
   /^(?:null|nil|none|undefined|true|false|yes|no|str|string|number|int|bool|boolean|object|any|required|optional|missing|empty|unset|invalid|incorrect|wrong|expired|revoked|denied|failed|unknown|hidden|include|omit|same-origin)$/i;

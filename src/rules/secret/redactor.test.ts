@@ -1,0 +1,268 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { fakeSecrets } from '../../../test/support/fake-secrets.ts';
+import { ExactNumber } from '../../protocol/json.ts';
+import { SECRET_RULES } from './index.ts';
+import { EXAMPLE_KNOWN } from './known-secret.ts';
+import { Redactor } from './redactor.ts';
+
+const fake = fakeSecrets();
+const redactor = new Redactor();
+const eager = (text) => redactor.redact(text, 'eager').text;
+const sure = (text) => redactor.redact(text, 'sure').text;
+const SHAPED = ['awsKeyId', 'githubToken', 'slackToken', 'stripeKey', 'googleKey', 'anthropicKey', 'openAiKey', 'jwt'];
+
+describe.each(SECRET_RULES)('the rule $id', (rule) => {
+  const hits = (text, eagerness) => rule.detect({ text, eagerness, known: [EXAMPLE_KNOWN] });
+
+  test('hits its hostile examples and none of its innocent ones', () => {
+    for (const text of rule.examples.hostile) expect(hits(text, 'eager'), text).not.toEqual([]);
+    for (const text of rule.examples.innocent)
+      expect([...hits(text, 'eager'), ...hits(text, 'sure')], text).toEqual([]);
+  });
+});
+
+describe('error text', () => {
+  test('R1: a database password and a token go, and the diagnostics stay', () => {
+    expect(eager(`OperationalError: ${fake.databaseUrl} refused us (token=abc123), after 3 tries`)).toBe(
+      'OperationalError: postgresql://app:[REDACTED:PASSWORD]@db.example:5432/orders refused us (token=[REDACTED:TOKEN]), after 3 tries',
+    );
+  });
+
+  test.each([
+    [
+      'postgres://app:§@db/x',
+      ['secret', 'password', 'p@ss/w#rd', 'p%40ss', '12345', 'pa:ss', '$ecret!', "it's", '(x)y'],
+    ],
+    [
+      'token=§ was refused',
+      ['abc', 'supersecret', 'top-secret-token', 'SECRET', 'a.b.c', 'dG9rZW4=', '12345', 'sample_9'],
+    ],
+    ['Server=db;User Id=sa;Password=§;Database=x', ['hunter2', 'letmein', 'P@ss&word', '$2b$10$abcdef', 'Tr0ub(4dor']],
+    ['DB_PASSWORD: §\nDB_HOST: db', ['hunter2', 'letmein']],
+    ["{'api_key': '§', 'n': 1}", ['abcdef', 'k-123']],
+    ['{"client_secret":"§"}', ['abc', 'a\\"b']],
+    ['"{\\"password\\":\\"§\\"}"', ['abc', 'two words', 'a\\\\\\"b']],
+    ['X-Api-Key: §', ['k9f2mq', 'my-secret-key', fake.token]],
+    ['mysql --password § --host db', ['hunter2']],
+    ['Cookie: §\nHost: x', ['sid=abc; theme=dark']],
+    ['https://files.example/a?sv=1&sig=§&se=2', [`${fake.token}%3D`]],
+    ['https://§@git.example/repo.git', [fake.token]],
+    ['https://hooks.slack.com/services/T0AAAAAAA/B0BBBBBBB/§', [fake.token]],
+    ['GET /login?next=%2Fcb%3Faccess_token%3D§%26state%3D1', [fake.token]],
+    ['<user>app</user><password>§</password>', ['hunter2']],
+    ['sent Bearer § to the API', [fake.token]],
+  ])('R1: in %j only the value goes', (template, values) => {
+    for (const value of values) {
+      expect(eager(template.replace('§', () => value)).replace(/\[REDACTED:\w+\]/, '§'), value).toBe(template);
+    }
+  });
+
+  test.each([
+    ['Authorization: Bearer §', fake.token],
+    ['Authorization: Bearer § was refused', 'abc'],
+    ['authorization: bearer §', 'secrettoken'],
+    ['Proxy-Authorization: Basic §', 'dXNlcjpwYXNz'],
+    ['Authorization: SharedKey §', `account:${fake.token}=`],
+    ['Authorization: §\nHost: x', `Frobnicate ${fake.token}`],
+    ['Authorization: §', 'Frobnicate opensesame'],
+    ['sent Authorization: § and got 401', 'Frobnicate opensesame'],
+    ['Authorization: § (401)', `AWS4-HMAC-SHA256 Credential=a/b/c, SignedHeaders=host;date, Signature=${fake.token}`],
+    ['Authorization: Digest §', `username="app", nonce="n1", response="${fake.token}"`],
+    ['authorization=§ was refused', 'abc123'],
+    ['authorization=§ was refused', 'opensesame'],
+    ['authorization=Bearer §&x=1', fake.token],
+    ["headers={'Authorization': 'Token §'}", 'opensesame'],
+    ['{"authorization":["Bearer §"]}', fake.token],
+    ["[('Authorization', 'Basic §')]", 'dXNlcjpwYXNz'],
+  ])('R3: the credential goes from %j (%s)', (template, credential) => {
+    expect(eager(template.replace('§', credential)).replace(/\[REDACTED:\w+\]/, '§')).toBe(template);
+  });
+
+  test.each([
+    'ENOENT: no such file or directory, open /srv/app/config.json',
+    'TypeError: token.split is not a function\n    at verify (/srv/app/token.js:12:7)',
+    'Invalid token: expired',
+    'Invalid password: must be at least 8 characters',
+    'password authentication failed for user "app"',
+    'Authorization: Bearer <token> is required',
+    'Error in authorization: user is not allowed',
+    'Authorization: Missing header',
+    'Bearer token missing',
+    'max_tokens=4096 page_token=CiAKGjBp next_token=abc123',
+    'PWD=/home/app/project',
+    'const token = await getToken(user);',
+    'connect(password=config.password, token=get_token())',
+    'duplicate key: orders_pkey',
+    'cannot reach http://localhost:8080/users/a@b.example',
+  ])('R6: %j is unchanged', (text) => {
+    expect(redactor.redact(text, 'eager')).toEqual({ text, findings: [] });
+  });
+
+  test('R7: internal hosts go only when the setting is on, and only from error text', () => {
+    const text = `${fake.databaseUrl.replace('db.example', 'pg')} via 10.1.2.3, [fd12:3456::1] and a.svc.cluster.local; see docs.example.com`;
+    const hiding = new Redactor({ hideInternalHosts: true });
+    expect(hiding.redact(text, 'eager').text).toBe(
+      'postgresql://app:[REDACTED:PASSWORD]@[REDACTED:HOST]:5432/orders via [REDACTED:HOST], [[REDACTED:HOST]] and [REDACTED:HOST]; see docs.example.com',
+    );
+    expect(eager(text)).toContain('10.1.2.3');
+    expect(hiding.redact(text, 'sure').text).toContain('10.1.2.3');
+  });
+});
+
+describe('ordinary results', () => {
+  test.each(SHAPED)('R4: a %s goes, whatever stands before it', (name) => {
+    for (const seed of [1, 2, 3, 4, 5]) {
+      for (const before of ['', 'key ', 'line\\n', 'q%3D', '\u001b[31m', 'é', 'KEY_']) {
+        expect(sure(`${before}${fakeSecrets(seed)[name]}, done`).replace(/\[REDACTED:\w+\]/, '§')).toBe(
+          `${before}§, done`,
+        );
+      }
+    }
+  });
+
+  test.each([
+    ['as it is', fake.privateKey],
+    ['with CRLF', fake.privateKey.replaceAll('\n', '\r\n')],
+    ['on one line', fake.privateKey.replaceAll('\n', ' ')],
+    ['in JSON', JSON.stringify({ private_key: fake.privateKey })],
+    ['as a list of lines', JSON.stringify(fake.privateKey.split('\n'))],
+    ['in a diff', fake.privateKey.replace(/^/gm, '+')],
+    ['cut short', fake.privateKey.split('\n').slice(0, -1).join('\n')],
+    [
+      'cut short, with line numbers',
+      fake.privateKey
+        .split('\n')
+        .slice(0, -1)
+        .map((line, n) => `${n}: ${line}`)
+        .join('\n'),
+    ],
+  ])('R4: a private key goes %s', (_, text) => {
+    const redacted = sure(`${text}\nThe end.`);
+    for (const line of fake.keyLines) expect(redacted).not.toContain(line);
+    expect(redacted).toMatch(/\nThe end\.$/);
+  });
+
+  test('an environment file loses its generated values and keeps the rest', () => {
+    expect(sure(`PORT=80\nAWS_SECRET_ACCESS_KEY=${fake.awsSecretKey}\nURL=${fake.databaseUrl}\n`)).toBe(
+      'PORT=80\nAWS_SECRET_ACCESS_KEY=[REDACTED:API_KEY]\nURL=postgresql://app:[REDACTED:PASSWORD]@db.example:5432/orders\n',
+    );
+  });
+
+  test.each([
+    `id 3f2b8c1e-9d4a-4e7b-8a6c-5f0e1d2c3b4a, commit 9fceb02d0ae598e95dc970b74767f19372d61af8, sha512-${fake.keyLines[0]}==`,
+    'password: <your password>',
+    'Add your API key to .env',
+    'DATABASE_URL=postgres://user:password@localhost:5432/app',
+    "const user = { password: 'hunter2', apiKey: process.env.SERVICE_API_KEY_V2 };",
+    `{"nextPageToken":"${fake.token}","token":"${fake.token}"}`,
+    `https://files.example/report.pdf?sig=${fake.token}`,
+    `AKIA${'IOSFODNN7'}EXAMPLE`,
+  ])('%j is untouched', (text) => {
+    expect(sure(text)).toBe(text);
+  });
+});
+
+describe('the redactor', () => {
+  test('removes a known value in each of its spellings', () => {
+    const value = 'open "se/same" now';
+    const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), btoa(value)];
+    const { text } = new Redactor({ known: [value, 'on', ''] }).redact(`on ${spellings.join(' ')}`, 'sure');
+    expect(text).toBe(`on${' [REDACTED:SECRET]'.repeat(4)}`);
+  });
+
+  test('reports what it found and where, and heeds a rule that is off', () => {
+    const body = { items: [{ text: `key ${fake.githubToken}` }] };
+    const { findings } = redactor.redactJson(body, 'sure');
+    expect(findings).toMatchObject([
+      { rule: { id: 'access-token' }, secret: fake.githubToken, where: 'items[0].text' },
+    ]);
+    expect(findings[0].reason).not.toContain(fake.githubToken);
+    expect(redactor.redactJson(body, 'sure', { rulesOn: (rule) => rule.id !== 'access-token' }).body).toBe(body);
+    expect(redactor.redactJson(body, 'sure', { skip: (_, place) => place.path.at(-1) === 'text' }).body).toBe(body);
+  });
+
+  test('R2: in structured data, a value goes by its name, and a secret key goes too', () => {
+    const exact = new ExactNumber('9007199254740993');
+    const body = {
+      password: 'abc',
+      headers: [{ name: 'Authorization', value: 'Basic dXNlcjpwYXNz' }],
+      [fake.githubToken]: exact,
+      properties: { password: { type: 'string' }, token: 'The token of the user' },
+    };
+    const redacted = redactor.redactJson(body, 'eager');
+    expect(Object.values(redacted.body)).toEqual([
+      '[REDACTED:PASSWORD]',
+      [{ name: 'Authorization', value: 'Basic [REDACTED:AUTHORIZATION]' }],
+      exact,
+      body.properties,
+    ]);
+    expect(JSON.stringify([redacted.body, redacted.findings.map(({ where }) => where)])).not.toContain(
+      fake.githubToken,
+    );
+  });
+
+  test('R2: on a stream of lines, a private key goes and the lines after it stay', () => {
+    const lines = ['starting', ...fake.privateKey.split('\n'), 'token=abc123 failed'].map((line) => `[app] ${line}`);
+    const output = lines.map(redactor.lines());
+    for (const line of fake.keyLines) expect(output.join()).not.toContain(line);
+    expect([output[0], output.at(-1)]).toEqual(['[app] starting', '[app] token=[REDACTED:TOKEN] failed']);
+    expect([fake.privateKey.split('\n')[0], 'no key follows.'].map(redactor.lines())[1]).toBe('no key follows.');
+  });
+
+  const PIECES = [
+    ...[
+      'password',
+      'token',
+      'Authorization',
+      'Cookie',
+      'Bearer ',
+      'Digest a',
+      '--password ',
+      'redis://u:',
+      '@db',
+      'abc1',
+      '1234',
+    ],
+    ...['=', ':', ': ', ', ', ' ', '"', "'", '`', '\\', '\n', '/', '<', '>', '%3D', '\u0001', fake.token, fake.jwt],
+    ...fake.privateKey.split('\n').filter((_, line) => line < 2 || line === 7),
+  ];
+  const texts = fc.array(fc.constantFrom(...PIECES), { maxLength: 7 }).map((pieces) => pieces.join(''));
+  const leaves = fc.oneof(texts, fc.integer(), fc.array(texts, { maxLength: 3 }));
+  const documents = fc.dictionary(
+    texts,
+    fc.oneof(leaves, fc.dictionary(texts, leaves, { maxKeys: 2 }).map(JSON.stringify)),
+    { maxKeys: 3 },
+  );
+
+  test('keeps JSON inside a text valid', () => {
+    fc.assert(
+      fc.property(documents, fc.constantFrom(0, 2), (document, indent) => {
+        JSON.parse(eager(JSON.stringify(document, undefined, indent)));
+      }),
+      { numRuns: Number(process.env.RUNS ?? 3000) },
+    );
+  });
+
+  test('leaves its own markers alone', () => {
+    const once = eager(SECRET_RULES.flatMap((rule) => rule.examples.hostile).join('\n'));
+    expect(redactor.redact(once, 'eager').findings).toEqual([]);
+  });
+
+  // Quadratic work on a quarter of a megabyte would take minutes, and so fail by the test's time limit.
+  test.each([
+    'token=',
+    'token="',
+    "token:'a ",
+    'eyJ-',
+    'a',
+    '://a:',
+    'a.',
+    'Authorization: a=',
+    '\\',
+    `${fake.privateKey.split('\n')[0]} `,
+  ])('gets through a long run of %j', (piece) => {
+    const text = `${piece.repeat(2 ** 18 / piece.length)} @ ${fake.githubToken}`;
+    expect(new Redactor({ hideInternalHosts: true }).redact(text, 'eager').text).not.toContain(fake.githubToken);
+  });
+});
