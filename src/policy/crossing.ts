@@ -30,3 +30,12 @@ export function isToolCall(crossing: Crossing): crossing is Crossing & { readonl
   const { sender, kind, method, tool } = crossing;
   return sender === 'client' && kind !== 'result' && kind !== 'error' && method === 'tools/call' && tool !== undefined;
 }
+
+/** Whether this is a server's answer to `method`. */
+export function isResultOf(crossing: Crossing, method: string): boolean {
+  return crossing.method === method && crossing.kind === 'result' && crossing.sender === 'server';
+}
+
+export function isHandshakeResult(crossing: Crossing): boolean {
+  return isResultOf(crossing, 'initialize') || isResultOf(crossing, 'server/discover');
+}

@@ -27,6 +27,8 @@ export class ServerPolicy {
   readonly name: string;
   readonly profile: Profile;
   readonly allowsTool: (tool: string) => boolean;
+  /** Whether the operator set any rule to `log`; text is then scanned once more, for those rules alone. */
+  readonly logsSomeRule: boolean;
   readonly #settings: ServerPolicySettings;
   readonly #toolRules: readonly (readonly [(tool: string) => boolean, RuleOverrides])[];
 
@@ -39,6 +41,8 @@ export class ServerPolicy {
       globMatcher([glob]),
       rules ?? {},
     ]);
+    const overrides = [settings.rules ?? {}, ...this.#toolRules.map(([, rules]) => rules)];
+    this.logsSomeRule = overrides.some((rules) => Object.values(rules).includes('log'));
   }
 
   grants(capability: Capability): boolean {

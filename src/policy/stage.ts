@@ -9,6 +9,8 @@ export interface Objection extends Detection {
   readonly remedy?: string;
   /** The offending text, for the audit log alone; it never reaches the model. */
   readonly excerpt?: string;
+  /** For text that is only suspicious: how much, from 0 to 1. */
+  readonly score?: number;
 }
 
 export interface Ruling {

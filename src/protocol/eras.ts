@@ -33,3 +33,11 @@ export function claimedVersion(params: JsonObject | undefined): string | undefin
 export function eraOf(params: JsonObject | undefined): Era {
   return claimedVersion(params) === undefined ? 'legacy' : 'modern';
 }
+
+/** A modern request must say who is asking; the rest of a call's `_meta` is that call's own. */
+export function envelopeOf(params: JsonObject | undefined): JsonObject {
+  if (eraOf(params) === 'legacy') return {};
+  const meta = metaOf(params);
+  const keys = [MetaKey.protocolVersion, MetaKey.clientCapabilities, MetaKey.clientInfo];
+  return { _meta: Object.fromEntries(keys.map((key) => [key, meta[key]])) };
+}

@@ -35,6 +35,8 @@ export interface RuleInfo {
   readonly misses: string;
   readonly cwe: readonly string[];
   readonly owasp: readonly string[];
+  /** It objects to instructions as such, so it is not applied to prompts, which are instructions by design. */
+  readonly judgesIntent?: boolean;
 }
 
 export interface Hit {

@@ -39,7 +39,10 @@ export class LineChannel {
     });
     // A broken pipe shows as the end of input or the exit of the process; the error itself adds nothing.
     output.on('error', (): void => {});
-    this.inputEnded = new Promise((resolve) => input.once('end', resolve).once('close', resolve).on('error', resolve));
+    this.inputEnded = new Promise((resolve) => {
+      if (!input.readable) resolve();
+      input.once('end', resolve).once('close', resolve).on('error', resolve);
+    });
   }
 
   /** Starts reading, and hands what arrives to `local`. */

@@ -35,7 +35,14 @@ export class ProcessTree {
       );
       this.child.on('error', (error: NodeJS.ErrnoException) => resolve(startFailure(spec, error)));
     });
+    // Node discards the unread output of a child that exits, unless something is waiting to read it.
+    for (const output of [this.child.stdout, this.child.stderr]) output.on('readable', holdOutput);
     this.#stopWatchdog = startWatchdog(this.child.pid);
+  }
+
+  /** Lets output flow to `data` listeners. Until then it is kept. */
+  releaseOutput(): void {
+    for (const output of [this.child.stdout, this.child.stderr]) output.off('readable', holdOutput);
   }
 
   stop(): Promise<void> {
@@ -66,6 +73,8 @@ export class ProcessTree {
     }
   }
 }
+
+function holdOutput(): void {}
 
 function startFailure({ command, cwd }: ProcessSpec, error: NodeJS.ErrnoException): string {
   if (error.code === 'EACCES') return `could not start: "${command}" is not executable`;

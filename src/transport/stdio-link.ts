@@ -10,6 +10,8 @@ export interface StdioLinkOptions {
   /** For error messages. */
   readonly name: string;
   readonly process: ProcessSpec;
+  /** The same process, if it has been started already. */
+  readonly started?: ProcessTree;
   readonly limits: WireLimits;
   readonly keepIds?: boolean;
   /** Each line of the server's stderr, not yet redacted. */
@@ -25,7 +27,7 @@ const LAST_WORDS_MS: number = 100;
 /** Starts a stdio server. The link ends, and takes the whole process tree with it, when the server exits. */
 export function openStdioLink(options: StdioLinkOptions, client: Receiver): Link {
   const { name, limits, keepIds, onFault, onStderr } = options;
-  const tree = new ProcessTree(options.process);
+  const tree = options.started ?? new ProcessTree(options.process);
   const { stdin, stdout, stderr } = tree.child;
   const channel = new LineChannel({ remote: 'server', input: stdout, output: stdin, limits, keepIds, onFault });
   const { connection } = channel;
@@ -36,7 +38,8 @@ export function openStdioLink(options: StdioLinkOptions, client: Receiver): Link
     onOverflow: (): void => onStderr?.(`[a line longer than ${MAX_STDERR_LINE_BYTES} bytes was left out]`),
   });
   stderr.on('data', (chunk: Buffer) => errorLines.push(chunk));
-  const stderrClosed = new Promise((resolve) => stderr.once('close', resolve));
+  tree.releaseOutput();
+  const stderrClosed = stderr.closed || new Promise((resolve) => stderr.once('close', resolve));
 
   void channel.inputEnded.then(() => tree.stop());
   const ended = tree.exited.then(async (cause): Promise<string> => {

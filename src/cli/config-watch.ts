@@ -1,0 +1,47 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import type { Config } from '../gateway/config/config.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { printableBlock } from '../protocol/printable.ts';
+import { messageOf, UserError } from '../protocol/user-error.ts';
+import { warn } from './command.ts';
+import { loadConfigFile } from './config-file.ts';
+
+/** Polling survives the ways that editors and orchestrators replace a file, which file events do not. */
+const POLL_MS: number = 300;
+
+/** The listener and the log are made once. */
+const NEED_RESTART: readonly (keyof Config)[] = ['audit', 'http', 'tls', 'limits'];
+
+function checkReloadable(before: Config, after: Config): void {
+  // An editor empties a file before it writes it.
+  if (Object.keys(after.servers ?? {}).length === 0 && Object.keys(before.servers ?? {}).length > 0)
+    throw new UserError('it has no servers');
+  if (!before.auth !== !after.auth) throw new UserError('adding or removing "auth" needs a restart');
+  const changed = NEED_RESTART.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+  if (changed.length > 0)
+    throw new UserError(`a change to ${changed.map((key) => `"${key}"`).join(' or ')} needs a restart`);
+}
+
+/** Reloads on SIGHUP and when the file changes, one at a time. Returns how to stop. */
+export function watchConfig(file: string, gateway: Gateway): () => Promise<void> {
+  let reloading: Promise<void> = Promise.resolve();
+  const reload = (): void => {
+    reloading = reloading.then(async () => {
+      try {
+        const config = await loadConfigFile(file);
+        checkReloadable(gateway.setup.config, config);
+        await gateway.reload(config);
+        warn(`reloaded ${file}`);
+      } catch (error) {
+        warn(`the new config was not loaded, and the old one stays in force:\n${printableBlock(messageOf(error))}`);
+      }
+    });
+  };
+  watchFile(file, { interval: POLL_MS }, reload);
+  process.on('SIGHUP', reload);
+  return (): Promise<void> => {
+    unwatchFile(file, reload);
+    process.off('SIGHUP', reload);
+    return reloading;
+  };
+}

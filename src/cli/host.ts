@@ -1,0 +1,15 @@
+import type { Host } from '../gateway/host.ts';
+import { printable } from '../protocol/printable.ts';
+import { warn } from './command.ts';
+import { openHome } from './home.ts';
+
+/** This process as a gateway's host. */
+export function processHost(): Host {
+  return {
+    home: openHome(),
+    env: process.env,
+    warn: (message: string): void => warn(printable(message)),
+    onServerStderr: (server: string, line: string): void => void process.stderr.write(`[${server}] ${line}\n`),
+    onServerEnded: (_server: string, reason: string): void => warn(printable(reason)),
+  };
+}

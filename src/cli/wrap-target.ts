@@ -1,0 +1,112 @@
+import type { Config, ServerSettings, ToolConfig } from '../gateway/config/config.ts';
+import { identityOf } from '../gateway/config/server-identity.ts';
+import type { Capability, Profile } from '../policy/server-policy.ts';
+import { didYouMean } from '../protocol/suggest.ts';
+import { UserError } from '../protocol/user-error.ts';
+import type { Action } from '../rules/rule.ts';
+import { Redactor } from '../rules/secret/redactor.ts';
+
+export interface WrapFlags {
+  readonly config?: string;
+  readonly profile?: Profile;
+  readonly name?: string;
+  readonly url?: string;
+  readonly header?: readonly string[];
+  readonly tools?: readonly string[];
+  readonly grant?: readonly string[];
+  readonly rule?: readonly string[];
+  readonly timeout?: number;
+  readonly bridge?: boolean;
+}
+
+const USUAL_CAPABILITIES: readonly Capability[] = ['tools', 'resources', 'prompts', 'elicitation', 'roots'];
+const CAPABILITIES: readonly Capability[] = [...USUAL_CAPABILITIES, 'sampling'];
+
+function addressIn(flags: WrapFlags, [command, ...args]: readonly string[]): ServerSettings | undefined {
+  const { url } = flags;
+  if (command !== undefined && url !== undefined) throw new UserError('give a command after "--" or --url, never both');
+  if (command !== undefined) return { command, args, url: undefined };
+  if (url !== undefined && !(/^https?:\/\//.test(url) && URL.canParse(url)))
+    throw new UserError('--url must be an http:// or https:// address');
+  return url === undefined ? undefined : { url, command: undefined };
+}
+
+function nameOf(
+  flags: WrapFlags,
+  address: ServerSettings | undefined,
+  servers: Readonly<Record<string, ServerSettings>>,
+): string {
+  const names = Object.keys(servers);
+  if (address) {
+    const identity = identityOf(address);
+    const configured = names.find((name) => identityOf(servers[name] ?? {}) === identity);
+    return flags.name ?? configured ?? new Redactor().redact(identity, 'eager').text;
+  }
+  const name = flags.name ?? (names.length === 1 ? names[0] : undefined);
+  if (name !== undefined && names.includes(name)) return name;
+  if (names.length === 0)
+    throw new UserError('no server to guard; write "gatehouse wrap -- COMMAND ARGS…" or "gatehouse wrap --url URL"');
+  const choices = `choose one of ${names.join(', ')} with --name`;
+  throw new UserError(
+    name === undefined
+      ? `the config has several servers; ${choices}`
+      : `the config has no server "${name}"; ${didYouMean(name, names, choices)}`,
+  );
+}
+
+function withHeaders(server: ServerSettings, headers: readonly string[]): ServerSettings {
+  const pairs = headers.map((header): [string, string] => {
+    const [, name, value = ''] = /^([\w-]+):\s*(.*)$/.exec(header) ?? [];
+    if (name === undefined) throw new UserError('--header takes "Name: value"');
+    return [name, value];
+  });
+  return { ...server, headers: { ...server.headers, ...Object.fromEntries(pairs) } };
+}
+
+function withGrants(server: ServerSettings, grants: readonly string[]): ServerSettings {
+  const granted = grants.map((grant): Capability => {
+    const capability = CAPABILITIES.find((known) => known === grant);
+    if (!capability) throw new UserError(`--grant takes one of ${CAPABILITIES.join(', ')}`);
+    return capability;
+  });
+  return { ...server, capabilities: [...(server.capabilities ?? USUAL_CAPABILITIES), ...granted] };
+}
+
+async function withRule(server: ServerSettings, override: string, config: Config): Promise<ServerSettings> {
+  const known = (await import('../gateway/rule-catalogue.ts')).rulesOf(config).map(({ id }) => id);
+  const [, tool, id = '', action] = /^(?:(.+):)?([^:=]+)=(off|log|hold|block)$/.exec(override) ?? [];
+  if (action === undefined)
+    throw new UserError('--rule takes [TOOL:]RULE=ACTION, where ACTION is off, log, hold or block');
+  if (!known.includes(id))
+    throw new UserError(`--rule: unknown rule "${id}"; ${didYouMean(id, known, '"gatehouse explain" lists them')}`);
+  const overridden = <Scope extends ToolConfig>(scope: Scope): Scope => ({
+    ...scope,
+    rules: { ...scope.rules, [id]: action as Action },
+  });
+  if (tool === undefined) return overridden(server);
+  return { ...server, toolSettings: { ...server.toolSettings, [tool]: overridden(server.toolSettings?.[tool] ?? {}) } };
+}
+
+/** The one server that `wrap` guards: its entry in the config, if it has one, with the flags laid over it. */
+export async function wrapTarget(
+  flags: WrapFlags,
+  command: readonly string[],
+  config: Config,
+): Promise<{ name: string; server: ServerSettings }> {
+  const address = addressIn(flags, command);
+  const name = nameOf(flags, address, config.servers ?? {});
+  const entry = config.servers?.[name];
+  let server: ServerSettings = {
+    ...entry,
+    ...address,
+    disabled: false,
+    profile: flags.profile ?? entry?.profile,
+    tools: flags.tools ?? entry?.tools,
+    timeoutSeconds: flags.timeout ?? entry?.timeoutSeconds,
+    bridge: flags.bridge ?? entry?.bridge,
+  };
+  if (flags.header) server = withHeaders(server, flags.header);
+  if (flags.grant) server = withGrants(server, flags.grant);
+  for (const override of flags.rule ?? []) server = await withRule(server, override, config);
+  return { name, server };
+}

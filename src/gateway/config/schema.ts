@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { Settings } from './config.ts';
+import { accessSchema } from './sections/access.ts';
+import { attestationSchema } from './sections/attestation.ts';
+import { auditSchema } from './sections/audit.ts';
+import { authSchema } from './sections/auth.ts';
+import { flowSchema } from './sections/flow.ts';
+import { httpSchema } from './sections/http.ts';
+import { patternsSchema, profileSchema, ruleOverridesSchema } from './sections/policy.ts';
+import { historySchema, sequencesSchema } from './sections/sequences.ts';
+import { secondsSchema, serverSchema } from './sections/server.ts';
+import { tlsSchema } from './sections/tls.ts';
+import { volumeSchema } from './sections/volume.ts';
+
+const count: z.ZodOptional<z.ZodInt> = z.int().positive().optional();
+
+export const configSchema: z.ZodType<Settings> = z.strictObject({
+  $schema: z.string().optional().describe('For editors.'),
+  version: z.literal(1).optional().describe('The version of this format. Default: 1.'),
+  profile: profileSchema.optional(),
+  servers: z.record(z.string(), serverSchema).optional().describe('The upstream servers, by name.'),
+  rules: ruleOverridesSchema.optional(),
+  patterns: patternsSchema.optional(),
+  limits: z
+    .strictObject({
+      maxFrameBytes: z
+        .int()
+        .min(1024)
+        .max(2 ** 28)
+        .optional()
+        .describe('Bytes in one message. Default: 33554432.'),
+      maxDepth: z.int().min(8).max(512).optional().describe('Levels of nesting in one message. Default: 128.'),
+      maxOpenRequests: count.describe('Unanswered requests from one peer. Default: 1024.'),
+    })
+    .optional()
+    .describe('Limits on the wire.'),
+  timeoutSeconds: secondsSchema.optional().describe('How long one request may take. Default: 3600.'),
+  asks: z
+    .strictObject({
+      perMinute: count.describe('Asks from one server to one caller. Default: 60.'),
+      maxTokens: count.describe('The most that one sampling request may ask for. Default: 4096.'),
+    })
+    .optional()
+    .describe("Caps on servers' sampling and elicitation requests."),
+  approvals: z
+    .strictObject({
+      expireSeconds: secondsSchema.optional().describe('How long a hold or approval stands. Default: 900.'),
+    })
+    .optional()
+    .describe('Held calls.'),
+  pins: z
+    .strictObject({
+      lockFile: z.string().optional().describe('A file from "gatehouse review export"; it outranks local pins.'),
+      postgres: z.string().optional().describe('A PostgreSQL URL. Default: audit.postgres, else SQLite.'),
+    })
+    .optional()
+    .describe('Pinned definitions.'),
+  hideInternalHosts: z.boolean().optional().describe('Also redact internal host names and addresses in error text.'),
+  sequences: sequencesSchema.optional(),
+  history: historySchema.optional(),
+  flow: flowSchema.optional(),
+  volume: volumeSchema.optional(),
+  audit: auditSchema.optional(),
+  http: httpSchema.optional(),
+  tls: tlsSchema.optional(),
+  auth: authSchema.optional(),
+  access: accessSchema.optional(),
+  attestation: attestationSchema.optional(),
+  redis: z
+    .string()
+    .regex(/^rediss?:\/\//, 'must start with redis:// or rediss://')
+    .optional()
+    .describe('Shares nonces, history, limits, approvals and revocations between gateways.'),
+});

@@ -1,0 +1,130 @@
+import type { Peer, Receiver } from '../protocol/peer.ts';
+import type { Principal } from '../protocol/principal.ts';
+import { didYouMean } from '../protocol/suggest.ts';
+import { UserError } from '../protocol/user-error.ts';
+import { Redactor } from '../rules/secret/redactor.ts';
+import { type AuditLog, openAuditLog } from '../store/audit/open.ts';
+import type { Config } from './config/config.ts';
+import { secretsOf } from './config/secrets.ts';
+import type { Host } from './host.ts';
+import { Journal } from './journal.ts';
+import { MergedPeer } from './merge/merged-peer.ts';
+import { type Setup, setUp } from './setup.ts';
+import type { Stores } from './stores.ts';
+import { Upstream } from './upstream/upstream.ts';
+
+/** The caller where there is no authentication. */
+export const LOCAL_USER: Principal = { id: 'local' };
+
+/** The servers of one configuration, each behind policy, with the audit log and the stores that they share. */
+export class Gateway {
+  readonly journal: Journal;
+  readonly #host: Host;
+  readonly #log: AuditLog;
+  /** Those that a reload removed stay, for the conversations that still hold them. */
+  readonly #upstreams: Map<string, Upstream> = new Map();
+  readonly #watchers: Set<() => void> = new Set();
+  #setup: Setup;
+  #names: readonly string[] = [];
+
+  /** Throws `UserError` if the log cannot be opened or a setting cannot be honoured. */
+  static async open(config: Config, host: Host): Promise<Gateway> {
+    const redactor = new Redactor({ known: secretsOf(config, host.env).map(({ value }) => value) });
+    const log = await openAuditLog({ home: host.home, settings: config.audit, redactor, warn: host.warn });
+    const journal = new Journal(log, host);
+    try {
+      return new Gateway(host, log, journal, await setUp(config, host, journal));
+    } catch (error) {
+      await log.close();
+      throw error;
+    }
+  }
+
+  private constructor(host: Host, log: AuditLog, journal: Journal, setup: Setup) {
+    this.#host = host;
+    this.#log = log;
+    this.journal = journal;
+    this.#setup = setup;
+    this.#apply(setup);
+  }
+
+  get setup(): Setup {
+    return this.#setup;
+  }
+
+  get stores(): Stores {
+    return this.#setup.stores;
+  }
+
+  get serverNames(): readonly string[] {
+    return this.#names;
+  }
+
+  upstream(name: string): Upstream | undefined {
+    return this.#names.includes(name) ? this.#upstreams.get(name) : undefined;
+  }
+
+  /** A conversation with one server, its names unchanged. */
+  openServer(name: string, client: Receiver, principal: Principal = LOCAL_USER): Peer {
+    const upstream = this.upstream(name);
+    if (upstream) return upstream.open(client, principal);
+    throw new UserError(
+      `no server is named "${name}"; ${didYouMean(name, this.#names, `there are: ${this.#names.join(', ')}`)}`,
+    );
+  }
+
+  /** A conversation with all the servers. With only one there is nothing to merge, and its names are unchanged. */
+  openAll(client: Receiver, principal: Principal = LOCAL_USER): Peer {
+    const [only, second] = this.#names;
+    if (only !== undefined && second === undefined) return this.openServer(only, client, principal);
+    const directory = {
+      names: (): readonly string[] => this.#names,
+      open: (name: string, receiver: Receiver): Peer => this.openServer(name, receiver, principal),
+      report: (reason: string): void => {
+        if (!this.journal.warnOnce(reason)) return;
+        this.journal.note({
+          server: '(all)',
+          method: '(merge)',
+          sender: 'server',
+          status: 'ERROR',
+          principal: principal.id,
+          reason,
+        });
+      },
+      watch: (listener: () => void): (() => void) => this.watch(listener),
+    };
+    return new MergedPeer(directory, client);
+  }
+
+  /** Calls `listener` after each reload, until the returned function is called. */
+  watch(listener: () => void): () => void {
+    this.#watchers.add(listener);
+    return (): void => void this.#watchers.delete(listener);
+  }
+
+  /** Puts a new configuration in force without dropping a call. If it throws, the old one stands. */
+  async reload(config: Config): Promise<void> {
+    const previous = this.#setup;
+    this.#setup = await setUp(config, this.#host, this.journal, previous);
+    this.#apply(this.#setup);
+    for (const watcher of this.#watchers) watcher();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#upstreams.values()].map((upstream) => upstream.close()));
+    // The calls that were just cut short are recorded as their promises settle.
+    await new Promise(setImmediate);
+    await this.#setup.close();
+    await this.#log.close();
+  }
+
+  #apply({ plans }: Setup): void {
+    for (const name of this.#names) if (!plans.has(name)) this.#upstreams.get(name)?.retire();
+    for (const [name, plan] of plans) {
+      const upstream = this.#upstreams.get(name);
+      if (upstream) upstream.adopt(plan);
+      else this.#upstreams.set(name, new Upstream(name, plan, this.#host));
+    }
+    this.#names = [...plans.keys()];
+  }
+}

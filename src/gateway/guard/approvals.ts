@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import type { ApprovalStore, HeldCall } from '../../policy/approval-store.ts';
+import type { Crossing } from '../../policy/crossing.ts';
+import type { Objection } from '../../policy/stage.ts';
+import { MULTI_ROUND_METHODS } from '../../protocol/asks.ts';
+import { eraOf } from '../../protocol/eras.ts';
+import {
+  asObject,
+  asString,
+  canonicalJson,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringifyJson,
+  without,
+} from '../../protocol/json.ts';
+import { type Request, requestOf } from '../../protocol/messages.ts';
+import type { Call } from '../../protocol/peer.ts';
+import { printable, shortened } from '../../protocol/printable.ts';
+import type { Redactor } from '../../rules/secret/redactor.ts';
+import { requestWithin } from '../deadline.ts';
+import { reasonOf, subjectOf } from './refusal.ts';
+
+export type Consent =
+  | { readonly outcome: 'approved' | 'declined' }
+  /** Nobody could be asked; the call waits in `review` under this id. */
+  | { readonly outcome: 'waiting'; readonly id: string }
+  /** A modern client is asked through this result, and will send the call again. */
+  | { readonly outcome: 'asking'; readonly result: JsonObject };
+
+/** What a modern client's retry said to our question. */
+export interface Reply {
+  readonly binding: string;
+  readonly approved: boolean;
+}
+
+/** A question that is out with a modern client, and the server's own round that it interrupted. */
+interface OpenQuestion {
+  readonly binding: string;
+  readonly expires: number;
+  readonly serverRound: JsonObject;
+}
+
+const QUESTION_KEY: string = 'gatehouse-approval';
+const STATE_PREFIX: string = 'gatehouse-approval:';
+const MAX_OPEN_QUESTIONS: number = 1000;
+const MAX_ARGUMENTS_SHOWN: number = 2000;
+const MAX_ARGUMENTS_STORED: number = 64_000;
+
+const ANSWER_SCHEMA: JsonObject = {
+  type: 'object',
+  properties: { approve: { type: 'boolean', title: 'Allow this call once', default: false } },
+  required: ['approve'],
+};
+
+function bindingOf({ principal, server, method, body }: Crossing): string {
+  const exact = without(asObject(body), '_meta', 'requestState', 'inputResponses');
+  return createHash('sha256')
+    .update(canonicalJson([principal.id, server.name, method, exact]))
+    .digest('hex');
+}
+
+function isYes(answer: Json | undefined): boolean {
+  return asObject(answer).action === 'accept' && asObject(asObject(answer).content).approve === true;
+}
+
+/** An empty declaration means forms; one that lists only `url` does not. */
+function canShowForm({ elicitation }: JsonObject): boolean {
+  return isObject(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+/** Gets a person's word on a held call. The question and its answer pass between us and the client alone. */
+export class Approvals {
+  readonly #store: ApprovalStore;
+  readonly #redactor: Redactor;
+  readonly #lifetimeMs: number;
+  readonly #questions: Map<string, OpenQuestion> = new Map();
+
+  constructor(store: ApprovalStore, redactor: Redactor, expireSeconds: number = 900) {
+    this.#store = store;
+    this.#redactor = redactor;
+    this.#lifetimeMs = expireSeconds * 1000;
+  }
+
+  /** If this is the retry that answers our question: the request as the server should see it, and the answer. */
+  unwrap(request: Request, now: number): { request: Request; reply?: Reply } {
+    const state = asString(request.params?.requestState);
+    if (!state?.startsWith(STATE_PREFIX)) return { request };
+    const question = this.#questions.get(state);
+    this.#questions.delete(state);
+    const params = { ...without(asObject(request.params), 'requestState', 'inputResponses'), ...question?.serverRound };
+    const approved = isYes(asObject(request.params?.inputResponses)[QUESTION_KEY]);
+    const reply = question && question.expires > now ? { binding: question.binding, approved } : undefined;
+    return { request: { ...request, params }, reply };
+  }
+
+  async seek(
+    crossing: Crossing,
+    cause: Objection,
+    client: { capabilities: JsonObject; call: Call; reply?: Reply },
+  ): Promise<Consent> {
+    const binding = bindingOf(crossing);
+    if (client.reply?.binding === binding) return { outcome: client.reply.approved ? 'approved' : 'declined' };
+    if (await this.#store.spend(binding, crossing.time)) return { outcome: 'approved' };
+    const held = this.#heldCall(crossing, cause, binding);
+    const consent = canShowForm(client.capabilities) ? await this.#ask(crossing, held, client.call) : undefined;
+    if (consent) return consent;
+    await this.#store.hold(held, crossing.time);
+    return { outcome: 'waiting', id: held.id };
+  }
+
+  #heldCall(crossing: Crossing, cause: Objection, binding: string): HeldCall {
+    const params = asObject(crossing.body);
+    const shown = this.#redactor.redactJson(params.arguments ?? without(params, '_meta'), 'sure').body;
+    return {
+      id: binding.slice(0, 16),
+      binding,
+      principal: crossing.principal.id,
+      server: crossing.server.name,
+      subject: crossing.tool ?? crossing.method,
+      arguments: shortened(stringifyJson(shown), MAX_ARGUMENTS_STORED),
+      rule: cause.rule.id,
+      reason: this.#redactor.redact(reasonOf(cause), 'sure').text,
+      state: 'waiting',
+      expires: crossing.time + this.#lifetimeMs,
+    };
+  }
+
+  async #ask(crossing: Crossing, held: HeldCall, call: Call): Promise<Consent | undefined> {
+    const message = [
+      `Gatehouse is holding ${subjectOf(crossing)}: ${held.reason}.`,
+      `It would send: ${shortened(printable(held.arguments), MAX_ARGUMENTS_SHOWN)}`,
+      'Allow it once?',
+    ].join('\n\n');
+    const params = { message, requestedSchema: ANSWER_SCHEMA };
+    const body = asObject(crossing.body);
+    if (eraOf(body) === 'legacy') {
+      const question = requestOf(`gatehouse-${crypto.randomUUID()}`, 'elicitation/create', params);
+      const { response } = await requestWithin(this.#lifetimeMs, call.back, question, call);
+      return 'result' in response ? { outcome: isYes(response.result) ? 'approved' : 'declined' } : undefined;
+    }
+    if (!MULTI_ROUND_METHODS.has(crossing.method)) return undefined;
+    const requestState = STATE_PREFIX + crypto.randomUUID();
+    const serverRound = { requestState: body.requestState, inputResponses: body.inputResponses };
+    this.#questions.set(requestState, { binding: held.binding, expires: held.expires, serverRound });
+    if (this.#questions.size > MAX_OPEN_QUESTIONS) this.#questions.delete(this.#questions.keys().next().value ?? '');
+    const inputRequests = { [QUESTION_KEY]: { method: 'elicitation/create', params: { mode: 'form', ...params } } };
+    return { outcome: 'asking', result: { resultType: 'input_required', inputRequests, requestState } };
+  }
+}

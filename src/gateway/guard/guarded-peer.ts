@@ -1,0 +1,222 @@
+import type { AuditStatus } from '../../policy/audit-event.ts';
+import type { Crossing } from '../../policy/crossing.ts';
+import { type Awaitable, andThen, type Objection } from '../../policy/stage.ts';
+import { asObject, asString, type JsonObject } from '../../protocol/json.ts';
+import { type Notification, type Request, type Response, type RpcError, resultOf } from '../../protocol/messages.ts';
+import type { Call, Open, Peer, Receiver } from '../../protocol/peer.ts';
+import type { Principal } from '../../protocol/principal.ts';
+import type { ToolDefinition } from '../../protocol/tools.ts';
+import { requestWithin } from '../deadline.ts';
+import { InOrder } from '../in-order.ts';
+import type { Reply } from './approvals.ts';
+import { admit, cross, type Passage, type Stop } from './checkpoint.ts';
+import { declaredIn, withGrantedOnly } from './declared-capabilities.ts';
+import type { Guard } from './guard.ts';
+import type { Exchange } from './recorder.ts';
+import { ToolCatalogue } from './tool-catalogue.ts';
+
+/** They are meant to stay open. */
+const UNTIMED_METHODS: ReadonlySet<string> = new Set(['subscriptions/listen', 'tasks/result']);
+
+/** A request on its way, with the policy that was in force when it arrived. */
+interface Relay {
+  readonly guard: Guard;
+  readonly request: Request;
+  readonly call: Call;
+  readonly exchange: Exchange;
+  readonly to: Receiver;
+}
+
+/** Boxed, so that the queue waits for a request to be sent and not for its answer. */
+type Started = { readonly answer: Promise<Response> };
+
+/** One conversation with one server, with policy on everything that passes in either direction. */
+export class GuardedPeer implements Peer {
+  readonly #guard: () => Guard;
+  readonly #principal: Principal;
+  readonly #server: Peer;
+  readonly #tools: ToolCatalogue = new ToolCatalogue();
+  readonly #order: Readonly<Record<Crossing['sender'], InOrder>> = { client: new InOrder(), server: new InOrder() };
+  #clientCapabilities: JsonObject = {};
+
+  /** `guard` is asked for each message, so that a reloaded configuration applies to conversations under way. */
+  constructor(guard: () => Guard, open: Open, client: Receiver, principal: Principal) {
+    this.#guard = guard;
+    this.#principal = principal;
+    this.#server = open(this.#towards(client, principal));
+  }
+
+  definitionOf(tool: string): ToolDefinition | undefined {
+    return this.#tools.get(tool);
+  }
+
+  async request(sent: Request, call: Call): Promise<Response> {
+    const started = this.#order.client.run(() => {
+      const guard = this.#guard();
+      const { request, reply } = guard.approvals.unwrap(sent, guard.now());
+      if (request.method === 'initialize') this.#clientCapabilities = declaredIn(request) ?? {};
+      return andThen(this.#listIfNeeded(guard, request, call), () =>
+        this.#start(guard, 'client', request, call, this.#server, reply),
+      );
+    });
+    return (started instanceof Promise ? await started : started).answer;
+  }
+
+  notify(notification: Notification): void {
+    this.#pass('client', notification, this.#server, this.#principal);
+  }
+
+  congestion(): Promise<void> | undefined {
+    return this.#server.congestion?.() ?? this.#order.client.backlog?.then((): void => {});
+  }
+
+  async close(): Promise<void> {
+    await this.#server.close();
+    await this.#order.server.backlog;
+  }
+
+  /** What the server sees of its client. */
+  #towards(client: Receiver, principal: Principal): Receiver {
+    return {
+      request: async (request: Request, call: Call): Promise<Response> =>
+        (
+          await this.#order.server.run(() =>
+            this.#start(this.#guard(), 'server', request, { ...call, principal }, client),
+          )
+        ).answer,
+      notify: (notification: Notification): void => {
+        if (notification.method === 'notifications/tools/list_changed') this.#tools.invalidate();
+        this.#pass('server', notification, client, principal);
+      },
+      congestion: (): Promise<void> | undefined => client.congestion?.(),
+    };
+  }
+
+  #opening(guard: Guard, sender: Crossing['sender'], message: Request | Notification, caller: Partial<Call>): Crossing {
+    const { method, params } = message;
+    const isCall = sender === 'client' && method === 'tools/call';
+    const tool = isCall ? (asString(params?.name) ?? '') : guard.tasks.toolOf(params?.taskId);
+    return {
+      sender,
+      kind: 'id' in message ? 'request' : 'notification',
+      method,
+      body: params,
+      tool,
+      definition: tool === undefined ? undefined : this.#tools.get(tool),
+      principal: caller.principal ?? this.#principal,
+      server: guard.policy,
+      http: sender === 'client' ? caller.http : undefined,
+      time: guard.now(),
+    };
+  }
+
+  /** Our own listing goes through policy like a client's, so that its tools are screened and pinned together. */
+  #listIfNeeded(guard: Guard, request: Request, call: Call): Promise<void> | undefined {
+    const tool = request.method === 'tools/call' ? asString(request.params?.name) : undefined;
+    if (tool === undefined || !this.#tools.needsListing(tool) || !guard.policy.allowsTool(tool)) return undefined;
+    const back = this.#towards(call.back, call.principal ?? this.#principal);
+    return this.#tools
+      .list(this.#server, withGrantedOnly(request, guard.policy), { ...call, back })
+      .then(async (pages) => {
+        const listing = this.#opening(guard, 'server', { jsonrpc: '2.0', method: 'tools/list' }, call);
+        for (const body of pages) await guard.engine.judge({ ...listing, kind: 'result', body });
+      });
+  }
+
+  #pass(sender: Crossing['sender'], notification: Notification, to: Receiver, principal: Principal): void {
+    void this.#order[sender].run(() => {
+      const guard = this.#guard();
+      const exchange: Exchange = { opening: this.#opening(guard, sender, notification, { principal }), objections: [] };
+      return andThen(cross(guard.engine, exchange.opening, exchange), (passage): void => {
+        if ('cause' in passage) return void guard.recorder.refused(exchange, passage.stopped, passage.cause);
+        if (exchange.objections.length > 0 || exchange.opening.tool !== undefined)
+          guard.recorder.completed(exchange, 'SUCCESS');
+        to.notify(
+          passage.body === notification.params ? notification : { ...notification, params: asObject(passage.body) },
+        );
+      });
+    });
+  }
+
+  #start(
+    guard: Guard,
+    sender: Crossing['sender'],
+    request: Request,
+    call: Call,
+    to: Receiver,
+    reply?: Reply,
+  ): Awaitable<Started> {
+    const exchange: Exchange = { opening: this.#opening(guard, sender, request, call), id: request.id, objections: [] };
+    const relay: Relay = { guard, request, call, exchange, to };
+    return andThen(cross(guard.engine, exchange.opening, exchange), (passage) => {
+      const canBeApproved = 'cause' in passage && passage.cause.action === 'hold' && sender === 'client';
+      return { answer: canBeApproved ? this.#seekApproval(relay, passage, reply) : this.#proceed(relay, passage) };
+    });
+  }
+
+  async #seekApproval(relay: Relay, { cause, stopped }: Stop, reply: Reply | undefined): Promise<Response> {
+    const { guard, request, call, exchange } = relay;
+    const capabilities = declaredIn(request) ?? this.#clientCapabilities;
+    const consent = await guard.approvals.seek(stopped, cause, { capabilities, call, reply }).catch(() => undefined);
+    if (consent?.outcome === 'approved') {
+      exchange.detail = { approved: true };
+      return this.#proceed(relay, await admit(guard.engine, stopped, stopped.body, exchange.objections));
+    }
+    if (consent?.outcome === 'asking') {
+      guard.recorder.completed(exchange, 'HELD');
+      return resultOf(request.id, consent.result);
+    }
+    if (consent?.outcome === 'waiting') {
+      const remedy = `Ask the user to run "gatehouse review" and approve ${consent.id}; the same call will then go through once.`;
+      return guard.recorder.refused(exchange, stopped, { ...cause, remedy }, { approval: consent.id });
+    }
+    const remedy = consent
+      ? 'The user was asked and did not approve it.'
+      : 'It cannot be approved, because the store of approvals is out of reach.';
+    return guard.recorder.refused(exchange, stopped, { ...cause, action: 'block', remedy } satisfies Objection);
+  }
+
+  async #proceed(relay: Relay, passage: Passage): Promise<Response> {
+    const { guard, request, call, exchange, to } = relay;
+    if ('cause' in passage) return guard.recorder.refused(exchange, passage.stopped, passage.cause);
+    const { sender, principal } = exchange.opening;
+    const judged = passage.body === request.params ? request : { ...request, params: asObject(passage.body) };
+    const outgoing = sender === 'client' ? withGrantedOnly(judged, guard.policy) : judged;
+    const back = sender === 'client' ? this.#towards(call.back, principal) : this;
+    const onward: Call = { back, cancellation: call.cancellation, principal };
+    const edition = this.#tools.edition;
+    const { response, timedOut } = UNTIMED_METHODS.has(request.method)
+      ? { response: await to.request(outgoing, onward), timedOut: false }
+      : await requestWithin(guard.timeoutMs, to, outgoing, onward);
+    if (timedOut || call.cancellation.reason !== undefined) {
+      if (!timedOut) exchange.detail = { ...exchange.detail, cancelled: true };
+      guard.recorder.completed(exchange, timedOut ? 'TIMEOUT' : 'ERROR');
+      // A cancelled request's answer is unjudged, and must not be sent by a transport that forgets to drop it.
+      return timedOut ? response : { jsonrpc: '2.0', id: request.id, error: { code: -32603, message: 'Cancelled' } };
+    }
+    if (sender === 'client' && request.method === 'tools/list' && 'result' in response)
+      this.#tools.learn(response.result, edition);
+    if (sender === 'client' && this.#order.server.backlog) await this.#order.server.backlog;
+    return this.#answer(relay, response);
+  }
+
+  #answer({ guard, request, exchange }: Relay, response: Response): Awaitable<Response> {
+    const isError = 'error' in response;
+    const crossing: Crossing = {
+      ...exchange.opening,
+      sender: exchange.opening.sender === 'client' ? 'server' : 'client',
+      kind: isError ? 'error' : 'result',
+      body: isError ? response.error : response.result,
+      asked: request.params,
+      http: undefined,
+      time: guard.now(),
+    };
+    return andThen(cross(guard.engine, crossing, exchange), (passage): Awaitable<Response> => {
+      if ('cause' in passage) return guard.recorder.refused(exchange, passage.stopped, passage.cause);
+      const status: AuditStatus = isError || asObject(crossing.body).isError === true ? 'ERROR' : 'SUCCESS';
+      guard.recorder.completed(exchange, status);
+      if (passage.body === crossing.body) return response;
+      return isError ? { ...response, error: passage.body as RpcError } : { ...response, result: passage.body ?? null };
+    });
+  }
+}

@@ -1,0 +1,113 @@
+import type { Json } from '../protocol/json.ts';
+import { messageOf } from '../protocol/user-error.ts';
+import { stageFailure } from '../rules/gateway/stage-failure.ts';
+import type { Crossing } from './crossing.ts';
+import type { Awaitable, Objection, Ruling, Stage } from './stage.ts';
+
+export type Decision = {
+  /** The body that goes on; the crossing's own unless a stage rewrote it. */
+  readonly body: Json | undefined;
+  readonly objections: readonly Objection[];
+} & ({ readonly outcome: 'pass' } | { readonly outcome: 'hold' | 'deny'; readonly cause: Objection });
+
+/** The one place where the order of policy is written. */
+export const STAGE_ORDER = {
+  client: ['hmac', 'access', 'attestation', 'regex', 'ast', 'namespace', 'pin', 'schema', 'sequence', 'flow', 'rate'],
+  server: ['access', 'attestation', 'namespace', 'pin', 'sequence', 'flow', 'rate', 'sanitize', 'redact'],
+} as const;
+
+function failure(stage: Stage, error: unknown): Objection {
+  const rule = { ...stageFailure, stage: stage.name };
+  const reason = `the ${stage.name} stage could not reach a decision`;
+  return { rule, reason, action: 'block', excerpt: messageOf(error), remedy: stageFailure.fix };
+}
+
+function onlyLogged(objection: Objection): Objection {
+  if (objection.action === 'log') return objection;
+  return { ...objection, action: 'log', reason: `${objection.reason} (let through by the monitor profile)` };
+}
+
+/** One message's way through the stages. */
+class Run {
+  readonly objections: Objection[] = [];
+  crossing: Crossing;
+
+  constructor(crossing: Crossing) {
+    this.crossing = crossing;
+  }
+
+  /** Takes in what a stage said, and tells whether that ends the run. */
+  denies(stage: Stage, ruling: Ruling | undefined): boolean {
+    if (!ruling) return false;
+    const enforced = this.crossing.server.profile !== 'monitor' || stage.enforcedWhenMonitoring;
+    for (const objection of ruling.objections) this.objections.push(enforced ? objection : onlyLogged(objection));
+    if (enforced && ruling.body !== undefined) this.crossing = { ...this.crossing, body: ruling.body };
+    return this.objections.some(({ action }) => action === 'block');
+  }
+
+  decision(): Decision {
+    const { objections } = this;
+    const { body } = this.crossing;
+    const cause =
+      objections.find(({ action }) => action === 'block') ?? objections.find(({ action }) => action === 'hold');
+    return cause
+      ? { outcome: cause.action === 'block' ? 'deny' : 'hold', cause, body, objections }
+      : { outcome: 'pass', body, objections };
+  }
+}
+
+/** Runs stages in their order. The first denial ends the run; a hold does not, since a later stage may deny. */
+export class PolicyEngine {
+  readonly #stages: Readonly<Record<Crossing['sender'], readonly Stage[]>>;
+  readonly #observers: readonly Stage[];
+
+  constructor(stages: readonly Stage[]) {
+    const inOrder = (names: readonly string[]): Stage[] =>
+      names.flatMap((name) => stages.filter((stage) => stage.name === name));
+    this.#stages = { client: inOrder(STAGE_ORDER.client), server: inOrder(STAGE_ORDER.server) };
+    this.#observers = stages.filter((stage) => stage.passed);
+  }
+
+  /** Never throws or rejects. */
+  judge(crossing: Crossing): Awaitable<Decision> {
+    return this.#continue(new Run(crossing), 0);
+  }
+
+  /** Lets the stages remember a message that goes on. If one cannot, this is why the message must stop after all. */
+  remember(crossing: Crossing, objections: readonly Objection[]): Awaitable<Objection | undefined> {
+    let commits: Promise<Objection | undefined>[] | undefined;
+    for (const stage of this.#observers) {
+      try {
+        const commit = stage.passed?.(crossing, objections);
+        if (commit)
+          commits = [...(commits ?? []), commit.then(() => undefined).catch((error) => failure(stage, error))];
+      } catch (error) {
+        commits = [...(commits ?? []), Promise.resolve(failure(stage, error))];
+      }
+    }
+    if (!commits) return undefined;
+    return Promise.all(commits).then((all) => (crossing.server.profile === 'monitor' ? undefined : all.find(Boolean)));
+  }
+
+  #continue(run: Run, from: number): Awaitable<Decision> {
+    const stages = this.#stages[run.crossing.sender];
+    for (let index = from; index < stages.length; index++) {
+      const stage = stages[index] as Stage;
+      const ruling = rule(stage, run.crossing);
+      if (ruling instanceof Promise) {
+        return ruling.then((settled) => (run.denies(stage, settled) ? run.decision() : this.#continue(run, index + 1)));
+      }
+      if (run.denies(stage, ruling)) break;
+    }
+    return run.decision();
+  }
+}
+
+function rule(stage: Stage, crossing: Crossing): Awaitable<Ruling | undefined> {
+  try {
+    const ruling = stage.judge(crossing);
+    return ruling instanceof Promise ? ruling.catch((error) => ({ objections: [failure(stage, error)] })) : ruling;
+  } catch (error) {
+    return { objections: [failure(stage, error)] };
+  }
+}

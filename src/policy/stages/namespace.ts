@@ -1,0 +1,26 @@
+import { asObject } from '../../protocol/json.ts';
+import { mapItems } from '../../protocol/lists.ts';
+import { isToolDefinition } from '../../protocol/tools.ts';
+import { toolNotAllowed } from '../../rules/gateway/tool-not-allowed.ts';
+import { type Crossing, isResultOf, isToolCall } from '../crossing.ts';
+import { type Ruling, rulingOn, type Stage } from '../stage.ts';
+
+function withoutDeniedTools({ body, server }: Crossing): Ruling | undefined {
+  const listed = asObject(body);
+  const allowed = mapItems(listed, 'tools', (tool) => {
+    const name = isToolDefinition(tool) ? tool.name : '';
+    return server.allowsTool(name) || server.actionFor(toolNotAllowed, name) !== 'block' ? tool : undefined;
+  });
+  return allowed === listed ? undefined : { objections: [], body: allowed };
+}
+
+/** Only the tools that the operator listed exist for the client. Enforced on calls too, since clients cache lists. */
+export const namespaceStage: Stage = {
+  name: 'namespace',
+  judge(crossing: Crossing): Ruling | undefined {
+    if (isResultOf(crossing, 'tools/list')) return withoutDeniedTools(crossing);
+    if (!isToolCall(crossing) || crossing.server.allowsTool(crossing.tool)) return undefined;
+    const remedy = `To allow it, add it to the server's "tools".`;
+    return rulingOn(crossing, [{ rule: toolNotAllowed, reason: 'the tool is not among those allowed', remedy }]);
+  },
+};

@@ -1,0 +1,143 @@
+import { asArray, asObject, type Json, without } from '../../protocol/json.ts';
+import { mapItems } from '../../protocol/lists.ts';
+import { isToolDefinition, type ToolDefinition } from '../../protocol/tools.ts';
+import { definitionChanged } from '../../rules/gateway/definition-changed.ts';
+import { definitionNew } from '../../rules/gateway/definition-new.ts';
+import { type Crossing, isHandshakeResult, isResultOf, isToolCall } from '../crossing.ts';
+import { type DefinitionScreen, withholds } from '../pins/definition-screen.ts';
+import {
+  FIRST_LISTING_ITEM,
+  INSTRUCTIONS_ITEM,
+  type PinStore,
+  reviewId,
+  toolItem,
+  type Version,
+  versionOf,
+} from '../pins/pin-store.ts';
+import type { Awaitable, Objection, Ruling, Stage } from '../stage.ts';
+
+interface Offer {
+  readonly item: string;
+  readonly tool?: string;
+  readonly definition: Json;
+  /** A poisoned definition is never pinned, so that its mended successor is not held as a change. */
+  readonly isClean: boolean;
+}
+
+/** An offer that differs from its pin. If it is held, `standIn` is what the client sees instead. */
+interface Difference {
+  readonly objection: Objection;
+  readonly standIn: Json | undefined;
+}
+
+/** Trusts a server's definitions on first use, and holds whatever changes afterwards for a person to read. */
+export class PinStage implements Stage {
+  readonly name = 'pin';
+  readonly #store: PinStore;
+  readonly #screen: DefinitionScreen;
+  /** Definitions found to match their pins, so that an ordinary call asks the store nothing. */
+  readonly #settled: WeakSet<object> = new WeakSet();
+
+  constructor(store: PinStore, screen: DefinitionScreen) {
+    this.#store = store;
+    this.#screen = screen;
+  }
+
+  judge(crossing: Crossing): Awaitable<Ruling | undefined> {
+    if (isToolCall(crossing)) {
+      const { definition } = crossing;
+      return !definition || this.#settled.has(definition) ? undefined : this.#judgeCall(crossing, definition);
+    }
+    if (isResultOf(crossing, 'tools/list')) return this.#judgeListing(crossing);
+    const { instructions } = asObject(crossing.body);
+    return isHandshakeResult(crossing) && typeof instructions === 'string'
+      ? this.#judgeInstructions(crossing, instructions)
+      : undefined;
+  }
+
+  async #judgeCall(crossing: Crossing, definition: ToolDefinition): Promise<Ruling | undefined> {
+    const offer = this.#offerOf(definition, crossing);
+    const difference = (await this.#compare(crossing, [offer])).get(definition);
+    // Only `review` shows the new text, so the call is refused outright rather than put to the user as a question.
+    if (difference)
+      return {
+        objections: [
+          withholds(difference.objection) ? { ...difference.objection, action: 'block' } : difference.objection,
+        ],
+      };
+    const poison = this.#screen.objectionsTo(definition, crossing).find(withholds);
+    if (!poison) return undefined;
+    const reason = `its definition is withheld: ${poison.reason}`;
+    return { objections: [{ rule: { ...poison.rule, stage: 'pin' }, reason, action: 'block' }] };
+  }
+
+  async #judgeListing(crossing: Crossing): Promise<Ruling> {
+    const body = asObject(crossing.body);
+    const tools = asArray(body.tools).filter(isToolDefinition);
+    const names = tools.map(({ name }) => name);
+    const offers = tools.map((tool) => this.#offerOf(tool, crossing, names));
+    const differences = await this.#compare(crossing, offers, typeof body.nextCursor !== 'string');
+    const shown = mapItems(body, 'tools', (tool) => {
+      const difference = differences.get(tool);
+      return difference && withholds(difference.objection) ? difference.standIn : tool;
+    });
+    return { body: shown, objections: [...differences.values()].map(asRewrite) };
+  }
+
+  async #judgeInstructions(crossing: Crossing, text: string): Promise<Ruling | undefined> {
+    const isClean = !this.#screen.objectionsToInstructions(text, crossing).some(withholds);
+    const difference = (await this.#compare(crossing, [{ item: INSTRUCTIONS_ITEM, definition: text, isClean }])).get(
+      text,
+    );
+    if (!difference) return undefined;
+    const { objection, standIn } = difference;
+    if (!withholds(objection)) return { objections: [objection] };
+    const rest = without(asObject(crossing.body), 'instructions');
+    return {
+      objections: [asRewrite(difference)],
+      body: standIn === undefined ? rest : { ...rest, instructions: standIn },
+    };
+  }
+
+  #offerOf(definition: ToolDefinition, crossing: Crossing, siblings?: readonly string[]): Offer {
+    const isClean = !this.#screen.objectionsTo(definition, crossing, siblings).some(withholds);
+    return { item: toolItem(definition.name), tool: definition.name, definition, isClean };
+  }
+
+  async #compare(crossing: Crossing, offers: readonly Offer[], endsListing = false): Promise<Map<Json, Difference>> {
+    const { server } = crossing;
+    const pins = new Map((await this.#store.list(server.name)).map((pin) => [pin.item, pin]));
+    const isKnownServer = pins.has(FIRST_LISTING_ITEM);
+    const accepted = new Map<string, Version>(
+      endsListing && !isKnownServer ? [[FIRST_LISTING_ITEM, versionOf(true)]] : [],
+    );
+    const differences = new Map<Json, Difference>();
+
+    for (const { item, tool, definition, isClean } of offers) {
+      const version = versionOf(definition);
+      const approved = pins.get(item)?.approved ?? accepted.get(item);
+      const rule = approved ? definitionChanged : definitionNew;
+      const action =
+        approved?.hash === version.hash || !(approved || isKnownServer) ? 'off' : server.actionFor(rule, tool);
+      const isHeld = action === 'hold' || action === 'block';
+      if (!isHeld && isClean) {
+        if (!approved) accepted.set(item, version);
+        if (typeof definition === 'object' && definition) this.#settled.add(definition);
+      }
+      if (action === 'off') continue;
+      if (isHeld && pins.get(item)?.held?.hash !== version.hash) await this.#store.hold(server.name, item, version);
+      const reason = approved ? 'its definition has changed since it was pinned' : 'it is new on this server';
+      const remedy = `Ask the user to run "gatehouse review" to read it (id ${reviewId(server.name, item, version.hash)}).`;
+      differences.set(definition, {
+        objection: { rule, reason, remedy, action, where: item },
+        standIn: approved?.definition,
+      });
+    }
+    if (accepted.size > 0) await this.#store.pinFirst(server.name, accepted);
+    return differences;
+  }
+}
+
+function asRewrite({ objection }: Difference): Objection {
+  return withholds(objection) ? { ...objection, action: 'rewrite' } : objection;
+}

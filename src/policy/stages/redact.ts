@@ -1,0 +1,81 @@
+import { asObject, type Json } from '../../protocol/json.ts';
+import { LIST_MEMBERS } from '../../protocol/lists.ts';
+import { isOpaque, isTextBlob, mapTextBlobs } from '../../protocol/opaque.ts';
+import { mapStrings, type Place } from '../../protocol/strings.ts';
+import { errorTooLong } from '../../rules/gateway/error-too-long.ts';
+import type { RuleInfo } from '../../rules/rule.ts';
+import type { Redactor, SecretFinding } from '../../rules/secret/redactor.ts';
+import type { Crossing } from '../crossing.ts';
+import type { SecretLedger } from '../secret-ledger.ts';
+import type { Awaitable, Objection, Ruling, Stage } from '../stage.ts';
+
+const MAX_ERROR_CHARACTERS: number = 8192;
+const CUT_NOTICE: string = `\n[cut to ${MAX_ERROR_CHARACTERS} characters]\n`;
+
+function isErrorText({ kind, method, body }: Crossing): boolean {
+  const { isError, error, result } = asObject(body);
+  const isFailedTask = method.includes('tasks') && (error !== undefined || asObject(result).isError === true);
+  return kind === 'error' || isError === true || isFailedTask;
+}
+
+/** A trace ends with its cause, so both ends are kept. */
+function cut(text: string, place: Place): string {
+  if (text.length <= MAX_ERROR_CHARACTERS || isOpaque(text, place)) return text;
+  const half = Math.floor((MAX_ERROR_CHARACTERS - CUT_NOTICE.length) / 2);
+  return (
+    text.slice(0, half).replace(/[\ud800-\udbff]$/, '') + CUT_NOTICE + text.slice(-half).replace(/^[\udc00-\udfff]/, '')
+  );
+}
+
+function redactBody(redactor: Redactor, crossing: Crossing, original: Json): { body: Json; findings: SecretFinding[] } {
+  const { server, tool, method } = crossing;
+  const rulesOn = (rule: RuleInfo): boolean => !['off', 'log'].includes(server.actionFor(rule, tool));
+  const eagerness = isErrorText(crossing) || method === 'notifications/message' ? 'eager' : 'sure';
+  let hasTextBlob = false;
+  const skip = (text: string, place: Place): boolean => {
+    const opaque = isOpaque(text, place);
+    hasTextBlob ||= opaque && isTextBlob(place);
+    return opaque;
+  };
+  const redacted = redactor.redactJson(original, eagerness, { rulesOn, skip });
+  const findings = [...redacted.findings];
+  const redactText = (text: string, mode: 'sure' | 'eager'): string => {
+    const result = redactor.redact(text, mode, rulesOn);
+    for (const finding of result.findings) findings.push(finding);
+    return result.text;
+  };
+  const body = hasTextBlob ? mapTextBlobs(redacted.body, (text) => redactText(text, eagerness)) : redacted.body;
+  if (!LIST_MEMBERS.has(method)) return { body, findings };
+  // A server that failed to load a tool may put the error in its description.
+  const describe = (text: string, { path }: Place): string =>
+    path.at(-1) === 'description' ? redactText(text, 'eager') : text;
+  return { body: mapStrings(body, describe), findings };
+}
+
+/** The last stage, since removing hidden characters can put a secret back together. */
+export function redactStage(redactor: Redactor, ledger: SecretLedger): Stage {
+  return {
+    name: 'redact',
+    enforcedWhenMonitoring: true,
+    judge(crossing: Crossing): Awaitable<Ruling | undefined> {
+      if (crossing.body === undefined) return undefined;
+      const redacted = redactBody(redactor, crossing, crossing.body);
+      const cuts = isErrorText(crossing) && crossing.server.actionFor(errorTooLong, crossing.tool) === 'block';
+      const body = cuts ? mapStrings(redacted.body, cut) : redacted.body;
+      if (body === crossing.body) return undefined;
+      const objections = redacted.findings.map(
+        ({ rule, reason, where }): Objection => ({ rule, reason, where, action: 'rewrite' }),
+      );
+      if (body !== redacted.body)
+        objections.push({ rule: errorTooLong, reason: 'the error text was cut', action: 'rewrite' });
+      const ruling = { body, objections };
+      if (redacted.findings.length === 0) return ruling;
+      return ledger
+        .noteSeen(
+          crossing.server.name,
+          redacted.findings.map(({ secret }) => secret),
+        )
+        .then(() => ruling);
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import type { ApprovalStore, HeldCall } from '../policy/approval-store.ts';
+import { inSqlite, type Sql, type Tables } from './sql.ts';
+
+const TABLES: Tables = {
+  purpose: 'the held calls',
+  store: 'approvals',
+  migrations: [
+    `CREATE TABLE held_calls (
+      binding TEXT PRIMARY KEY, id TEXT NOT NULL, state TEXT NOT NULL, expires INTEGER NOT NULL, call TEXT NOT NULL)`,
+  ],
+};
+
+/** More than a person would ever read; an agent that retries with new arguments cannot fill the disk. */
+export const MAX_WAITING_CALLS: number = 1000;
+
+export class SqliteApprovals implements ApprovalStore {
+  readonly #sql: Sql;
+
+  constructor(home: string) {
+    this.#sql = inSqlite(join(home, 'approvals.db'), TABLES);
+  }
+
+  async hold(call: HeldCall, now: number): Promise<void> {
+    await this.#sql.query(
+      `DELETE FROM held_calls WHERE expires <= $1 OR binding IN
+         (SELECT binding FROM held_calls WHERE state = 'waiting' ORDER BY expires DESC LIMIT -1 OFFSET ${MAX_WAITING_CALLS})
+       RETURNING id`,
+      [now],
+    );
+    await this.#sql.query('INSERT INTO held_calls VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING id', [
+      call.binding,
+      call.id,
+      call.state,
+      call.expires,
+      JSON.stringify(call),
+    ]);
+  }
+
+  async waiting(now: number): Promise<readonly HeldCall[]> {
+    const statement = "SELECT call FROM held_calls WHERE state = 'waiting' AND expires > $1 ORDER BY expires";
+    return (await this.#sql.query<{ call: string }>(statement, [now])).map(({ call }) => JSON.parse(call));
+  }
+
+  async decide(id: string, state: 'approved' | 'denied', now: number): Promise<boolean> {
+    const statement =
+      "UPDATE held_calls SET state = $2 WHERE id = $1 AND state = 'waiting' AND expires > $3 RETURNING id";
+    return (await this.#sql.query(statement, [id, state, now])).length > 0;
+  }
+
+  async spend(binding: string, now: number): Promise<boolean> {
+    const statement = "DELETE FROM held_calls WHERE binding = $1 AND state = 'approved' AND expires > $2 RETURNING id";
+    return (await this.#sql.query(statement, [binding, now])).length > 0;
+  }
+
+  close(): Promise<void> {
+    return this.#sql.close();
+  }
+}

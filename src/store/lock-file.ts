@@ -1,0 +1,60 @@
+import { readFile } from 'node:fs/promises';
+import { FIRST_LISTING_ITEM, type Pin, type PinStore, type Version, versionOf } from '../policy/pins/pin-store.ts';
+import { asObject, isObject, type Json, stringifyJson } from '../protocol/json.ts';
+import { parseJson } from '../protocol/parse-json.ts';
+import { decodeText } from '../protocol/text-file.ts';
+import { messageOf, UserError } from '../protocol/user-error.ts';
+
+const FORMAT_VERSION: number = 1;
+const MAX_DEPTH: number = 512;
+
+/** Approved definitions by server and item, in a form that reads well in a code review. */
+export function formatLockFile(pins: readonly Pin[]): string {
+  const servers = new Map<string, [string, Json][]>();
+  for (const { server, item, approved } of pins) {
+    if (!servers.has(server)) servers.set(server, []);
+    if (approved && item !== FIRST_LISTING_ITEM) servers.get(server)?.push([item, approved.definition]);
+  }
+  const entries = [...servers].map(([server, items]) => [server, Object.fromEntries(items)]);
+  return `${stringifyJson({ version: FORMAT_VERSION, servers: Object.fromEntries(entries) }, 2)}\n`;
+}
+
+export async function readLockFile(file: string): Promise<Pin[]> {
+  const bytes = await readFile(file).catch((error: unknown): never => {
+    throw new UserError(`cannot read the lock file: ${messageOf(error)}`);
+  });
+  const parsed = parseJson(decodeText(bytes) ?? '', MAX_DEPTH);
+  const { version, servers } = asObject('value' in parsed ? parsed.value : undefined);
+  if (version !== FORMAT_VERSION || !isObject(servers)) {
+    throw new UserError(
+      `${file} is not a version ${FORMAT_VERSION} lock file; write one with "gatehouse review export"`,
+    );
+  }
+  return Object.entries(servers).flatMap(([server, items]) =>
+    Object.entries({ ...asObject(items), [FIRST_LISTING_ITEM]: true }).map(([item, definition]) => ({
+      server,
+      item,
+      approved: versionOf(definition ?? null),
+    })),
+  );
+}
+
+/** A team's pins over a machine's own: whatever the lock file names, it alone decides. */
+export function withLockedPins(store: PinStore, locked: readonly Pin[]): PinStore {
+  const keyOf = ({ server, item }: Pin): string => JSON.stringify([server, item]);
+  return {
+    async list(server?: string): Promise<readonly Pin[]> {
+      const pins = new Map((await store.list(server)).map((pin) => [keyOf(pin), pin]));
+      for (const pin of locked) {
+        if (server === undefined || pin.server === server)
+          pins.set(keyOf(pin), { ...pins.get(keyOf(pin)), ...pin, locked: true });
+      }
+      return [...pins.values()];
+    },
+    pinFirst: (server: string, versions: ReadonlyMap<string, Version>): Promise<void> =>
+      store.pinFirst(server, versions),
+    hold: (server: string, item: string, version: Version): Promise<void> => store.hold(server, item, version),
+    approve: (server: string, item: string, version: Version): Promise<void> => store.approve(server, item, version),
+    deny: (server: string, item: string, hash: string): Promise<void> => store.deny(server, item, hash),
+  };
+}
