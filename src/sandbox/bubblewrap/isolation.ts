@@ -1,0 +1,32 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { UserError } from '../../protocol/user-error.ts';
+import { findProgram, type Host } from '../host.ts';
+
+export const SYSTEM_PATH: string = '/usr/local/bin:/usr/bin:/bin';
+
+/** Programs and libraries, and the little of /etc without which they do not load. */
+export const SYSTEM_FOLDERS: readonly string[] = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+export const LOADER_FILES: readonly string[] = ['/etc/alternatives', '/etc/ld.so.cache'];
+
+/** New namespaces of every kind, no capabilities, no way to the terminal, and no life after ours. */
+export const ISOLATION: readonly string[] = [
+  ...['--unshare-all', '--unshare-user', '--hostname', 'sandbox'],
+  ...['--cap-drop', 'ALL', '--new-session', '--die-with-parent'],
+];
+
+/** /proc is read-only so that nothing can rewrite the memory of the first process, whose end ends all the others. */
+export const KERNEL_MOUNTS: readonly string[] = ['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev'];
+
+export function findBubblewrap(host: Host): string {
+  if (process.platform !== 'linux') throw new UserError('it runs on Linux only');
+  const program = findProgram('bwrap', host.env.PATH ?? SYSTEM_PATH);
+  if (!program) throw new UserError('bwrap is not on the PATH; install the package "bubblewrap"');
+  return program;
+}
+
+/** Shows a system folder as it is here: read-only, or as the link into /usr that it often is. */
+export function systemMount(folder: string): string[] {
+  const entry = lstatSync(folder, { throwIfNoEntry: false });
+  if (!entry) return [];
+  return entry.isSymbolicLink() ? ['--symlink', readlinkSync(folder), folder] : ['--ro-bind', folder, folder];
+}

@@ -1,0 +1,26 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { builtPath } from '../../protocol/package-files.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import type { Backend, Run } from '../backend.ts';
+import type { ExecutionRequest, Limits } from '../execution.ts';
+import type { Host } from '../host.ts';
+import type { Job } from './engine.ts';
+
+/** With no `eval` in the process, text from the guest cannot become JavaScript even through a fault in the glue. */
+const NODE_FLAGS: readonly string[] = ['--disallow-code-generation-from-strings', '--no-warnings'];
+
+function start(request: ExecutionRequest, limits: Limits, host: Host): Run {
+  if (request.language === 'shell') throw new UserError('it runs Python and JavaScript only');
+  const job: Job = { request, limits, cacheFolder: join(host.home, 'sandbox') };
+  const child = spawn(process.execPath, [...NODE_FLAGS, builtPath('sandbox-engine.js')], {
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    env: { TZ: 'UTC' },
+    windowsHide: true,
+  });
+  child.stdin?.on('error', (): void => {}).end(JSON.stringify(job));
+  return { child, kill: (): void => void child.kill('SIGKILL') };
+}
+
+/** Interpreters compiled to WebAssembly, a fresh process for each run. Needs nothing installed. */
+export const wasmBackend: Backend = { name: 'wasm', start };
