@@ -51,6 +51,14 @@ function pathsIn(node: unknown, bound: readonly string[]): Path[] {
   return Object.values(node).flatMap((child) => pathsIn(child, inner));
 }
 
+/** The library answers false to `has(args.x)` when there is no `args`. As a plain read it is an error, and so undecided. */
+function removePresenceTests(node: unknown): void {
+  if (typeof node !== 'object' || node === null) return;
+  const kind = 'exprKind' in node ? (node as Expression).exprKind : undefined;
+  if (kind?.case === 'selectExpr' && pathsIn(node, []).some(([root]) => root === 'args')) kind.value.testOnly = false;
+  Object.values(node).forEach(removePresenceTests);
+}
+
 /** Go's JSON decoder, for one, matches keys without regard to case, and would act on a value that we did not judge. */
 function hasLookalike(holder: Json | undefined, [key, ...rest]: Path): boolean {
   if (key === undefined || !isObject(holder)) return false;
@@ -79,7 +87,10 @@ export function compileCondition(source: string, owner: string): Condition {
     throw new UserError(`the condition of ${owner} uses "${stranger}"; the variables are ${VARIABLES.join(', ')}`);
   }
   const argumentPaths = paths.filter(([root]) => root === 'args').map((path) => path.slice(1));
-  const evaluate = plan(ENVIRONMENT, expression);
+  const forLists = structuredClone(expression);
+  removePresenceTests(forLists);
+  const withArguments = plan(ENVIRONMENT, expression);
+  const withoutArguments = plan(ENVIRONMENT, forLists);
 
   return (facts: Facts): Outcome => {
     const ambiguous = argumentPaths.find((path) => hasLookalike(facts.args, path));
@@ -87,7 +98,7 @@ export function compileCondition(source: string, owner: string): Condition {
     const known = Object.entries(facts).filter(([name, value]) => used.has(name) && value !== undefined);
     const bindings = Object.fromEntries(known.map(([name, value]) => [name, toCel(value)]));
     // CEL's && and || absorb an error on either side, so what can be decided without arguments still is.
-    const result = evaluate(bindings);
+    const result = (facts.args ? withArguments : withoutArguments)(bindings);
     if (typeof result === 'boolean') return result;
     if (used.has('args') && !facts.args) return 'unknown';
     return { error: isCelError(result) ? result.message : 'it gave neither true nor false' };

@@ -5,6 +5,7 @@ import type { Principal } from '../../protocol/principal.ts';
 import { forEachString } from '../../protocol/strings.ts';
 import { claimAt } from './caller.ts';
 import type { OwnerFields } from './settings.ts';
+import { tableCells } from './text-tables.ts';
 
 /** Each owner field, by its folded name, with its name as configured and the caller's own values. */
 type Owners = ReadonlyMap<string, { readonly field: string; readonly own: readonly string[] }>;
@@ -26,7 +27,6 @@ const EVERYONE: RegExp = new RegExp(
 
 /** `user_id: 7`, `"userId": "7"`, `**User ID:** 7`, `user_id=7` and `<user_id>7<`, read from just after the name. */
 const LABEL_VALUE: string = String.raw`(?:[\\"'*\x60]{0,3}[ \t]{0,3}[:=][ \t*]{0,8}|>)(?:\\?["'\x60]([^"'\x60\\\n]{0,256})|([^\s,;&|<>"'{}()[\]]{1,256}))`;
-const TABLE_SEPARATORS: readonly string[] = ['|', '\t', ',', ';'];
 const NO_OWNER: RegExp = /^(?:|null|none|n\/a|[-:]+)$/i;
 const MAX_JSON_NESTING: number = 4;
 
@@ -39,19 +39,10 @@ function scalarsOf(value: Json | undefined): readonly string[] {
   return typeof value === 'string' || typeof value === 'number' || value instanceof ExactNumber ? [String(value)] : [];
 }
 
-function cellsOf(line: string, separator: string): readonly string[] {
-  const cells = [''];
-  for (const [index, piece] of line.split('"').entries()) {
-    const [first = '', ...rest] = index % 2 === 1 ? [piece] : piece.split(separator);
-    cells[cells.length - 1] += first;
-    for (const cell of rest) cells.push(cell);
-  }
-  return cells.map((cell) => cell.trim());
-}
-
 /** Finds owner fields that name someone other than one caller, in JSON and in the usual ways of printing it. */
 export class OwnRecords {
   readonly #owners: Owners;
+  readonly #mentions: RegExp;
   readonly #labels: RegExp;
 
   constructor(fields: OwnerFields, claims: JsonObject | undefined) {
@@ -60,6 +51,7 @@ export class OwnRecords {
       entries.map(([field, claim]) => [folded(field), { field, own: scalarsOf(claimAt(claims, claim)) }]),
     );
     const names = [...this.#owners.keys()].map((name) => [...name].join('[_ -]?'));
+    this.#mentions = new RegExp(names.join('|'), 'i');
     this.#labels = new RegExp(String.raw`(?<![\w-])(${names.join('|')})${LABEL_VALUE}`, 'gi');
   }
 
@@ -124,21 +116,11 @@ export class OwnRecords {
     return this.#inTables(text);
   }
 
-  /** CSV, TSV and Markdown: a row that names an owner field heads the rows of its width that follow. */
   #inTables(text: string): string | undefined {
-    if (!text.includes('\n')) return undefined;
-    const lines = text.split('\n');
-    for (const separator of TABLE_SEPARATORS.filter((candidate) => text.includes(candidate))) {
-      let header: readonly string[] = [];
-      for (const line of lines) {
-        const cells = cellsOf(line, separator);
-        if (cells.length > 1 && cells.length === header.length && cells.join() !== header.join()) {
-          const field = cells.map((cell, column) => this.#foreign(header[column] ?? '', cell)).find(Boolean);
-          if (field) return field;
-        } else if (cells.length < 2 || cells.some((cell) => this.#owners.has(folded(cell)))) {
-          header = cells;
-        }
-      }
+    if (!text.includes('\n') || !this.#mentions.test(text)) return undefined;
+    for (const [column, cell] of tableCells(text)) {
+      const field = this.#foreign(column, cell);
+      if (field) return field;
     }
     return undefined;
   }

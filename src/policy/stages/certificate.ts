@@ -1,23 +1,17 @@
+import { capabilityAskedBy } from '../../protocol/asks.ts';
 import { asArray, asObject, isObject, type Json } from '../../protocol/json.ts';
 import { type Attestation, type Certified, definitionHash } from '../access/attested.ts';
 import { CERTIFICATE_INVALID, firmRefusal, NOT_CERTIFIED } from '../access/rules.ts';
 import { LISTINGS, targetsOf } from '../access/target.ts';
 import { type Crossing, isToolCall } from '../crossing.ts';
-import type { Capability } from '../server-policy.ts';
 import { type Awaitable, andThen, type Ruling, type Stage } from '../stage.ts';
 
 /** How the crossing's server stands at the crossing's time. */
 export type Attest = (crossing: Crossing) => Awaitable<Attestation>;
 
-const ASKS: ReadonlyMap<string, Capability> = new Map<string, Capability>([
-  ['sampling/createMessage', 'sampling'],
-  ['elicitation/create', 'elicitation'],
-  ['roots/list', 'roots'],
-]);
-
 function capabilitiesUsedBy({ sender, kind, method, body }: Crossing): readonly string[] {
   if (kind === 'result' || kind === 'error') return [];
-  if (sender === 'server') return [ASKS.get(method) ?? []].flat();
+  if (sender === 'server') return [capabilityAskedBy(method) ?? []].flat();
   return targetsOf(method, asObject(body)).flatMap((target) => (target.kind === 'methods' ? [] : [target.kind]));
 }
 

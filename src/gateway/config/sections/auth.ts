@@ -58,6 +58,7 @@ function problemsOf(settings: AuthSettings): (readonly [key: string, message: st
     return wanted ? [['issuer', 'is missing; add it, or use only apiKeys or clientCertificates']] : [];
   }
   if (audience === undefined) return [['audience', 'is missing; without it a token for any other service would do']];
+  if (jwks === undefined && !/^https?:\/\/./.test(issuer)) return [['issuer', 'must be a URL, unless jwks is given']];
   return isUnprotected(jwks ?? issuer)
     ? [[jwks ? 'jwks' : 'issuer', 'must be https unless it is on loopback; or give jwks as a file']]
     : [];

@@ -1,0 +1,84 @@
+import { spawn } from 'node:child_process';
+import type { Command } from 'commander';
+import { logIn, logOut } from '../../identity/sign-in/login.ts';
+import type { Upstream } from '../../identity/sign-in/settings.ts';
+import { printable } from '../../protocol/printable.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { type DefineCommand, warn } from '../command.ts';
+import { loadConfigFile } from '../config-file.ts';
+import { openHome } from '../home.ts';
+import { wholeNumber } from '../option-values.ts';
+
+interface Flags {
+  readonly config?: string;
+  readonly issuer?: string;
+  readonly clientId?: string;
+  readonly scope?: readonly string[];
+  readonly port?: number;
+  readonly browser: boolean;
+  readonly logout?: boolean;
+}
+
+const EXAMPLES: string = `
+Examples:
+  gatehouse login tracker --config gatehouse.yaml
+  gatehouse login https://tracker.example/mcp      for "wrap --url" with the same URL
+  gatehouse login tracker --config gatehouse.yaml --logout`;
+
+async function upstreamOf(name: string, flags: Flags): Promise<Upstream> {
+  const { servers = {} } = await loadConfigFile(flags.config);
+  const { url, signIn = {} } = Object.hasOwn(servers, name) ? (servers[name] ?? {}) : { url: name, signIn: undefined };
+  if (url === undefined || !/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new UserError(`"${name}" is neither a URL nor a server with a "url" in the file given with --config`);
+  }
+  if ((signIn.grant ?? 'authorization_code') !== 'authorization_code') {
+    throw new UserError(`"${name}" uses ${signIn.grant}, which needs no login`);
+  }
+  const { issuer = signIn.issuer, clientId = signIn.clientId, scope: scopes = signIn.scopes } = flags;
+  if (issuer !== undefined && !URL.canParse(issuer)) throw new UserError('--issuer must be a URL');
+  return { name, url, signIn: { ...signIn, issuer, clientId, scopes } };
+}
+
+/** Never through a shell: the URL was written by a server. It is printed too, so a failure here loses nothing. */
+function openBrowser(url: string): void {
+  const openers: Readonly<Record<string, readonly string[]>> = {
+    darwin: ['open'],
+    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  };
+  const [program = 'xdg-open', ...args] = openers[process.platform] ?? [];
+  spawn(program, [...args, url], { stdio: 'ignore', detached: true })
+    .on('error', (): void => {})
+    .unref();
+}
+
+async function run(name: string, flags: Flags): Promise<void> {
+  const upstream = await upstreamOf(name, flags);
+  const home = openHome();
+  if (flags.logout)
+    return console.log((await logOut(upstream.url, home)) ? 'Signed out' : 'There was no stored sign-in');
+  const visit = (url: string): void => {
+    warn(`sign in at ${url}`);
+    if (flags.browser && process.stderr.isTTY) openBrowser(url);
+  };
+  const { server, refreshToken } = await logIn(upstream, { home, visit, port: flags.port });
+  console.log(printable(`Signed in to ${name} through ${server.issuer}`));
+  if (!refreshToken) warn('no refresh token was issued, so you will have to sign in again when this token expires');
+}
+
+export const define: DefineCommand = (command: Command): void => {
+  command
+    .argument('<server>', 'a configured name, or a URL')
+    .option('--config <file>', 'the configuration that names the server')
+    .option('--issuer <url>', 'the authorization server; needed if it is on a private address')
+    .option('--client-id <id>', 'a client registered beforehand')
+    .option('--scope <scopes...>', 'ask for these instead of what the server names')
+    .option(
+      '--port <port>',
+      'the port of the redirect URI http://127.0.0.1:PORT/callback (default: any)',
+      wholeNumber(0, 65_535),
+    )
+    .option('--no-browser', 'only print the address to visit')
+    .option('--logout', 'forget the stored sign-in')
+    .addHelpText('after', EXAMPLES)
+    .action(run);
+};
