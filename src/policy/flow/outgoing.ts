@@ -35,7 +35,7 @@ export function leadingValues(body: Json | undefined, characters: number): strin
   let room = characters;
   for (const value of collect(body, [])) {
     if (room <= 0 || values.length === MAX_VALUES) break;
-    values.push(plainText(value.slice(0, room)));
+    values.push(plainText(value.slice(0, room)).slice(0, room));
     room -= value.length;
   }
   return values;

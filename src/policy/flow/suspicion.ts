@@ -56,8 +56,7 @@ function phrasesOf(text: string): { words: string[]; pairs: string[] } {
 
 /** The objections about a result that make it suspicious: injections first, then by score. */
 export function suspiciousSpans(objections: readonly Objection[]): Objection[] {
-  const rank = (objection: Objection): number =>
-    isInjection(objection) ? 2 : 'score' in objection ? Number(objection.score) : 0;
+  const rank = (objection: Objection): number => (isInjection(objection) ? 2 : (objection.score ?? 0));
   const spans = objections.filter((objection) => isInjection(objection) || objection.rule.id === SUSPICIOUS_TEXT);
   return spans.sort((a, b) => rank(b) - rank(a)).slice(0, MAX_SPANS);
 }
