@@ -4,6 +4,8 @@ import type { Span } from './rule.ts';
 
 /** A pattern from a config or a schema, matched in time linear in the text. */
 export interface LinearPattern {
+  /** Instructions: at worst, each is tried at each character. */
+  readonly size: number;
   test(text: string): boolean;
   find(text: string): Span | undefined;
 }
@@ -27,6 +29,7 @@ export function compileLinearPattern(source: string, options: { ignoreCase?: boo
   try {
     const pattern = compile(source, options.ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
     return {
+      size: pattern.programSize(),
       test: (text) => pattern.test(text),
       find(text) {
         // `test` is several times faster, and most texts do not match.

@@ -1,7 +1,7 @@
 import { asString, type Json } from '../../protocol/json.ts';
 import { forEachString, formatPath, type Place } from '../../protocol/strings.ts';
 import { commandLineAt } from '../command/command-line.ts';
-import { descriptionOf, nameAt, roleOf, runsCode, schemaAt, type ToolContext, wordsOf } from '../command/roles.ts';
+import { descriptionOf, nameAt, roleOf, schemaAt, type ToolContext, traitsOf, wordsOf } from '../command/roles.ts';
 
 export type Language = 'python' | 'javascript' | 'shell';
 
@@ -56,7 +56,7 @@ function declaredLanguage(source: string, place: Place, context: ToolContext): L
 }
 
 function languageOfCode(source: string, place: Place, context: ToolContext): Language | 'other' {
-  if (!runsCode(context) && (ONE_TOKEN.test(source) || !READS_AS_CODE.test(source))) return 'other';
+  if (!traitsOf(context.tool ?? '').runsCode && (ONE_TOKEN.test(source) || !READS_AS_CODE.test(source))) return 'other';
   const declared = declaredLanguage(source, place, context);
   if (declared) return declared;
   if (SQL.test(source) || (/expression|function/i.test(nameAt(place.path)) && !/eval|calc/i.test(context.tool ?? ''))) {

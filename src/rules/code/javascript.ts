@@ -1,4 +1,4 @@
-import { type AnyNode, type Options, type Program, parse } from 'acorn';
+import { type AnyNode, type ObjectPattern, type Options, type Program, parse } from 'acorn';
 import { type CodeFacts, lineAt, noFacts } from './facts.ts';
 import { MAX_TREE_DEPTH, TooDeep } from './limits.ts';
 import { Names, UNKNOWN, type Value } from './names.ts';
@@ -95,6 +95,9 @@ class Reader {
         return UNKNOWN;
       }
       default:
+        for (const parameter of 'params' in node ? node.params : []) {
+          if (parameter.type === 'Identifier') names.bind(parameter.name, UNKNOWN);
+        }
         for (const child of Object.values(node).flat()) if (isNode(child)) this.read(child);
         return UNKNOWN;
     }
@@ -102,14 +105,17 @@ class Reader {
 
   private assign(target: AnyNode, value: Value): Value {
     if (target.type === 'Identifier') this.names.bind(target.name, value);
-    else if (target.type !== 'ObjectPattern') this.evaluate(target);
-    else {
-      for (const property of target.properties) {
-        if (property.type === 'RestElement') this.assign(property.argument, value);
-        else this.assign(property.value, this.names.lookUp(value, this.key(property.key, property.computed)));
-      }
-    }
+    else if (target.type === 'MemberExpression') this.evaluate(target);
+    else if (target.type === 'ObjectPattern') this.destructure(target, value);
+    else this.read(target);
     return value;
+  }
+
+  private destructure(target: ObjectPattern, value: Value): void {
+    for (const property of target.properties) {
+      if (property.type === 'RestElement') this.assign(property.argument, value);
+      else this.assign(property.value, this.names.lookUp(value, this.key(property.key, property.computed)));
+    }
   }
 }
 

@@ -1,9 +1,12 @@
 import type { CodeFacts } from './facts.ts';
+import type { Language } from './find-code.ts';
 
 /** What an expression is known to be: something with a full name, or a constant string. */
 export interface Value {
   readonly name?: string;
   readonly text?: string;
+  /** The program has a variable of this built-in name, so only a call is taken for the built-in. */
+  readonly shadowed?: boolean;
 }
 
 export const UNKNOWN: Value = {};
@@ -16,7 +19,13 @@ const GLOBAL_SCOPE: RegExp = /^(?:builtins|__builtins__|globalThis|global|global
 const REEXPORTED: RegExp = /^_?(os|sys|subprocess|builtins)$/;
 const IMPORTS: RegExp =
   /^(?:__import__|importlib\.(?:import_module|__import__)|require|process\.getBuiltinModule|(?:module|process\.mainModule)\.require|module\.createRequire\(\))$/;
-const EVALUATES: RegExp = /^(?:eval|exec|compile|Function|vm\.(?:runIn\w+|Script))$/;
+const POWERFUL: RegExp = /^(?:os|posix|subprocess|pty|shutil|ctypes|builtins|importlib|fs|vm)$/;
+
+/** The functions that run text as a program. A shell's `eval` is followed by the command scanner. */
+export const EVALUATORS: Readonly<Partial<Record<Language, RegExp>>> = {
+  python: /^(?:eval|exec)$/,
+  javascript: /^(?:eval|Function|vm\.(?:runIn\w+|Script|compileFunction))$/,
+};
 
 /**
  * Follows names through imports, assignments and attributes, for Python and JavaScript alike. It ignores scopes and
@@ -47,13 +56,13 @@ export class Names {
   }
 
   open(module: string): void {
-    if (/^(?:os|posix|subprocess|pty|shutil|ctypes|socket)$/.test(module)) this.opened.add(module);
+    if (POWERFUL.test(module)) this.opened.add(module);
   }
 
   bind(identifier: string, value: Value): void {
     const earlier = this.bindings.get(identifier);
-    // Once a module, always a module: a later binding may be in a branch that never runs.
-    if (earlier?.name !== undefined && this.modules.has(earlier.name) && !this.modules.has(value.name ?? '')) return;
+    // A later binding may be in a branch that never runs, so it does not make a powerful module harmless.
+    if (POWERFUL.test(earlier?.name ?? '') && !POWERFUL.test(value.name ?? '')) return;
     // A variable is a constant only while every binding agrees.
     const changed = earlier !== undefined && value.text !== undefined && earlier.text !== value.text;
     this.bindings.set(identifier, changed ? UNKNOWN : value);
@@ -61,6 +70,8 @@ export class Names {
 
   identifier(identifier: string): Value {
     const bound = this.bindings.get(identifier);
+    if (bound && identifier !== bound.name && EVALUATORS[this.facts.language]?.test(identifier))
+      return { name: identifier, shadowed: true };
     if (bound?.text !== undefined) return bound.text.length <= MAX_TEXT_LENGTH ? bound : UNKNOWN;
     return { name: bound?.name ?? identifier };
   }
@@ -89,7 +100,7 @@ export class Names {
 
   /** Notes a use that is not a call, such as passing a function on. */
   mention(value: Value): Value {
-    if (value.name !== undefined) this.facts.references.push({ name: value.name });
+    if (value.name !== undefined && !value.shadowed) this.facts.references.push({ name: value.name });
     return value;
   }
 
@@ -102,12 +113,13 @@ export class Names {
     if (!name.includes('.'))
       for (const module of this.opened) references.push({ name: `${module}.${name}`, args: texts });
     const program = name === 'Function' ? texts.at(-1) : first.text;
-    if (EVALUATES.test(name) && program !== undefined) inner.push({ language, source: program });
+    if ((name === 'compile' || EVALUATORS[language]?.test(name)) && program !== undefined)
+      inner.push({ language, source: program });
     if (IMPORTS.test(name)) return first.text === undefined ? { name: '*' } : this.load(first.text);
     if (name === 'getattr') return this.mention(this.lookUp(first, second));
     if (name === 'vars' && first.name !== undefined) return first;
     if (/^(?:os\.path\.expanduser|(?:pathlib\.)?Path)$/.test(name) && args.length === 1) return { text: first.text };
     if (/^(?:os\.homedir|(?:pathlib\.)?Path\.home)$/.test(name)) return { text: '~' };
-    return name === 'globals' || name === 'module.createRequire' ? { name: `${name}()` } : UNKNOWN;
+    return /^(?:globals|get_ipython|module\.createRequire)$/.test(name) ? { name: `${name}()` } : UNKNOWN;
   }
 }

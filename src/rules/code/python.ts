@@ -100,6 +100,10 @@ class Reader {
       case 'for_statement':
         if (first?.type === 'identifier') names.bind(this.text(first), UNKNOWN);
         break;
+      case 'parameters':
+      case 'lambda_parameters':
+        for (const parameter of children) names.bind(this.text(parameter.children[0] ?? parameter), UNKNOWN);
+        break;
       case 'import_statement':
       case 'import_from_statement':
         this.importNames(node);
@@ -123,7 +127,8 @@ class Reader {
     const parts = children.slice(1, -1).map((part): Value => {
       if (part.type !== 'string_content') return part.children.map((child) => this.read(child))[0] ?? UNKNOWN;
       const text = this.source.slice(part.start, part.end);
-      return { text: raw ? text : decodeEscapes(text) };
+      if (raw) return { text };
+      return text.includes('\\N{') ? UNKNOWN : { text: decodeEscapes(text) };
     });
     return this.names.concatenate(parts);
   }

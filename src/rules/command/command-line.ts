@@ -1,4 +1,4 @@
-import { isArray, type Json } from '../../protocol/json.ts';
+import { isArray, type Json, stringifyJson } from '../../protocol/json.ts';
 import type { Place } from '../../protocol/strings.ts';
 import { roleOf, type ToolContext } from './roles.ts';
 import { quoted } from './shell/interpreters.ts';
@@ -9,7 +9,8 @@ const ARGUMENT_KEYS: readonly string[] = ['args', 'arguments', 'argv'];
 /** Many servers join the words and hand them to a shell, so an operator that stands alone keeps its meaning. */
 function joined(words: Json | undefined): string {
   if (!isArray(words)) return typeof words === 'string' ? words : '';
-  return words.map((word) => (/^(?:\|\|?|&&|;|>>?)$/.test(`${word}`) ? word : quoted([String(word)]))).join(' ');
+  const texts = words.map((word) => (typeof word === 'string' ? word : stringifyJson(word)));
+  return texts.map((word) => (/^(?:\|\|?|&&|;|>>?)$/.test(word) ? word : quoted([word]))).join(' ');
 }
 
 /**

@@ -45,8 +45,8 @@ export interface Effects {
   readonly hosts: HostUse[];
   /** Whole scripts, for the few idioms that no single command shows. */
   readonly sources: SourceUse[];
-  /** Part of it lay past the limits on nesting and expansion. */
-  overflowed: boolean;
+  /** Parts that lay past the limits on length, nesting and expansion. */
+  readonly unread: { readonly stance: Stance }[];
   readonly homeFolder: string | undefined;
   readonly ownPaths: readonly string[];
 }

@@ -2,6 +2,8 @@ const ESCAPE: RegExp =
   /\\(?:x([\da-f]{1,2})|u([\da-f]{4})|U([\da-f]{8})|u\{([\da-f]{1,6})\}|(0?[0-7]{1,3})|([\s\S]))/gi;
 const NAMED_ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
 const NOT_ASCII: RegExp = /[\u0080-\uffff]/;
+/** Wide spaces, dot leaders, and small, full-width and mathematical forms. Others can grow 18-fold when normalised. */
+const LOOK_ALIKE: RegExp = /[\u00a0\u2000-\u200a\u2024\u2025\u3000\ufe50-\ufe6b\uff01-\uff5e\u{1d400}-\u{1d7ff}]/gu;
 const NOT_TEXT: RegExp = /[^\t\n\r -~]/;
 /** Two-byte spellings of `.`, `/` and `\`, which are not UTF-8 but which lax decoders accept. */
 const OVERLONG: Readonly<Record<string, string>> = { '%c0%ae': '.', '%c0%af': '/', '%c1%9c': '\\' };
@@ -33,7 +35,7 @@ export function decodePercent(text: string): string {
 export function foldUnicode(text: string): string {
   if (!NOT_ASCII.test(text)) return text;
   return text
-    .normalize('NFKC')
+    .replace(LOOK_ALIKE, (character) => character.normalize('NFKC'))
     .replace(/\p{Cf}/gu, '')
     .replace(/[\u2044\u2215]/g, '/')
     .replace(/[\u2010-\u2015\u2212]/g, '-');

@@ -1,4 +1,5 @@
 import { asString, isArray, type Json, type JsonObject } from '../../protocol/json.ts';
+import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
 import { forEachString, formatPath, type Place } from '../../protocol/strings.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import type { Detection, RuleFilter } from '../rule.ts';
@@ -6,7 +7,7 @@ import { commandLineAt } from './command-line.ts';
 import type { CommandRule, Effects } from './effects.ts';
 import { COMMAND_RULES } from './index.ts';
 import { type Setting, ValueReader } from './read-value.ts';
-import { accessOf, type Role, roleOf } from './roles.ts';
+import { type Role, roleOf, traitsOf } from './roles.ts';
 
 export interface ArgumentContext {
   readonly tool?: string;
@@ -18,23 +19,42 @@ export interface ArgumentContext {
   readonly homeFolder?: string;
 }
 
-/** A word, too short to be an encoded payload or a numeric address: most keys and many values. */
-const INERT: RegExp = /^[\w-]{0,7}$/;
+const PLAIN_WORD: RegExp = /^[\w-]*$/;
+/** A shorter word is neither an encoded command nor a numeric address. */
+const MIN_PAYLOAD_LENGTH: number = 8;
 const MAX_JSON_LAYERS: number = 4;
+
+const FOLDER_KEYS: readonly string[] = ['cwd', 'workdir', 'working_directory', 'workingDirectory', 'directory'];
+const FILE_KEYS: readonly string[] = ['path', 'file_path', 'filePath', 'filename', 'file'];
+/** A setting is read again for each of its neighbours, so a long one would make the work quadratic. */
+const MAX_SETTING_LENGTH: number = 512;
+
+function firstOf(holder: JsonObject | undefined, keys: readonly string[]): string | undefined {
+  for (const key of keys) {
+    const value = asString(holder?.[key]);
+    if (value && value.length <= MAX_SETTING_LENGTH) return value;
+  }
+  return undefined;
+}
 
 function settingOf(holder: JsonObject | undefined, context: ArgumentContext): Setting {
   return {
-    access: accessOf(context),
-    folder: asString(holder?.cwd ?? holder?.workdir ?? holder?.working_directory ?? holder?.workingDirectory),
-    file: asString(holder?.path ?? holder?.file_path ?? holder?.filePath ?? holder?.filename ?? holder?.file),
+    access: traitsOf(context.tool ?? '').access,
+    folder: firstOf(holder, FOLDER_KEYS),
+    file: firstOf(holder, FILE_KEYS),
   };
+}
+
+function nestsWithin(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return depth > 0 && Object.values(value).every((member) => nestsWithin(member, depth - 1));
 }
 
 function parseEmbedded(text: string): Json | undefined {
   if (!/^\s{0,64}(?:\{\s{0,64}"|\[\s{0,64}["{])/.test(text)) return undefined;
   try {
-    // The reviver bounds nothing itself, but it fails on nesting too deep for the walk that follows.
-    return JSON.parse(text, (_key, value) => value);
+    const value: Json = JSON.parse(text);
+    return nestsWithin(value, DEFAULT_LIMITS.maxDepth) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -52,8 +72,9 @@ class Inspection {
   walk(args: Json | undefined, outer: readonly string[]): void {
     forEachString(args, (value, place) => {
       const line = commandLineAt(value, place, this.context);
-      if (line === undefined && (place.isKey ? /^[\w-]*$/ : INERT).test(value)) return;
+      if (place.isKey && PLAIN_WORD.test(value)) return;
       const role = line === undefined ? roleOf(place, this.context) : 'command';
+      if (role !== 'path' && value.length < MIN_PAYLOAD_LENGTH && PLAIN_WORD.test(line ?? value)) return;
       const embedded = role === 'content' || outer.length >= MAX_JSON_LAYERS ? undefined : parseEmbedded(value);
       if (embedded !== undefined) {
         this.walk(role === 'command' && isArray(embedded) ? { argv: embedded } : embedded, [
@@ -72,12 +93,12 @@ class Inspection {
       paths: [],
       hosts: [],
       sources: [],
-      overflowed: false,
+      unread: [],
       homeFolder,
       ownPaths,
     };
     new ValueReader(effects, settingOf(place.holder, this.context)).read(text, role);
-    if (effects.paths.length + effects.hosts.length + effects.sources.length === 0) return;
+    if (effects.paths.length + effects.hosts.length + effects.sources.length + effects.unread.length === 0) return;
     for (const rule of COMMAND_RULES) {
       const earlier = this.found.get(rule);
       if (earlier && !earlier.strictOnly) continue;

@@ -40,7 +40,8 @@ export function operandsIn(command: Command): readonly Operand[] {
   );
   if (DISCLOSES_NOTHING.test(program) || (program === 'chmod' && /^[4-7]00$/.test(args[0] ?? ''))) return operands;
   const searches = SEARCHES.test(program) && !hasOption(command, /^(?:-[ef].|-f$|--(?:file|regexp=))/);
-  const pattern = searches ? args.findIndex((arg) => !arg.startsWith('-')) : -1;
+  const first = program === 'git' && args[0] === 'grep' ? 1 : 0;
+  const pattern = searches || first ? args.findIndex((arg, index) => index >= first && !arg.startsWith('-')) : -1;
   const inPlace = (program === 'sed' || program === 'perl') && hasOption(command, /^-p?i/);
   args.forEach((arg, index) => {
     if (index === pattern || arg === runs?.source || isOpaque(command, index)) return;

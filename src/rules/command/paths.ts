@@ -1,25 +1,28 @@
 import { posix } from 'node:path';
 import { decodePercent, foldUnicode } from './encodings.ts';
+import { remembering } from './remembering.ts';
 
-export type Access = 'read' | 'write' | 'delete';
+export type Access = 'list' | 'read' | 'write' | 'delete';
 
 const HOME_VARIABLE: RegExp = /^(?:\$\{?(?:env:)?(?:home|userprofile)\b\}?|%(?:userprofile|homepath)%|~[\w-]+)/;
 const WINDOWS_FOLDER: RegExp = /^(?:%(?:systemroot|windir)%|\$\{?env:(?:systemroot|windir)\}?)/;
 const HOME_FOLDER: RegExp = /^\/(?:(?:home|users)\/[^/]+|(?:var\/)?root)(?=\/|$)/;
-/** Links that lead back to the root; a path may hold any number of them. */
-const ROOT_LINK: RegExp = /^\/(?:proc\/[\w-]+\/(?:task\/\d+\/)?root|private(?=\/(?:etc|var))|mnt\/[a-z])$/;
+/** Folders that lead back to the root on Linux, macOS or WSL; a path may hold any number of them. */
+const ROOT_LINK: RegExp = /^\/(?:proc\/[\w-]+\/(?:task\/\d+\/)?root|private|mnt\/[a-z])$/;
 const MAX_WILDCARDS: number = 3;
 
 /** A path as the most lenient server would read it: decoded, in lower case, with forward slashes, cut at a NUL. */
 export function plainPath(written: string): string {
   const path = foldUnicode(decodePercent(written)).trim().toLowerCase().replaceAll('\\', '/');
   return (path.split('\0', 1)[0] ?? '')
-    .replace(/^file:(?:\/\/(?:localhost|127\.0\.0\.1)?(?=\/)|\/\/(?=~))?/, '')
+    .replace(/^(?:view-source:|jar:)?file:(?:\/\/(?:[\w.-]+(?=\/)|(?=[/~])))?/, '')
     .replace(/^(?:\/\/[?.])?\/{0,3}[a-z]:(?:\/|$)/, '/')
     .replace(/::\$data$/, '')
     .replace(WINDOWS_FOLDER, '/windows')
     .replace(HOME_VARIABLE, '~');
 }
+
+const plainFolder: (folder: string) => string = remembering((folder) => withoutRootLinks(plainPath(folder)));
 
 function withoutRootLinks(path: string): string {
   const kept: string[] = [];
@@ -37,11 +40,8 @@ export function canonicalPath(written: string, folder?: string, homeFolder?: str
   if (folder !== undefined && !/^[/~$%]/.test(path)) path = `${plainPath(folder)}/${path}`;
   path = path.replace(/^~(?=\/|$)/, '/home/~');
   if (!path.startsWith('/')) return posix.normalize(path).replace(/(?<=.)\/$/, '');
-  path = (/\/\.{0,2}(?:\/|$)|^\/(?:proc|mnt)/.test(path) ? withoutRootLinks(path) : path).replace(
-    /^\/private(?=\/(?:etc|var))/,
-    '',
-  );
-  const home = homeFolder === undefined ? '/' : plainPath(homeFolder).replace(/(?<=.)\/$/, '');
+  if (/\/\.{0,2}(?:\/|$)|^\/(?:proc|mnt|private)/.test(path)) path = withoutRootLinks(path);
+  const home = homeFolder === undefined ? '/' : plainFolder(homeFolder);
   return isWithin(path, home) && home !== '/' ? `~${path.slice(home.length)}` : path.replace(HOME_FOLDER, '~');
 }
 

@@ -20,11 +20,14 @@ export interface Setting {
 /** Words without which a line of a document cannot concern any rule; the other lines are never split. */
 const NOTABLE: RegExp =
   /\b(?:rm|mkfs|dd|chmod|nc|ncat|netcat|socat|curl|wget|base64|iex|powershell|Remove-Item) |\/dev\/tcp\/|\/etc\/(?:passwd|shadow)/g;
+/** Most messages and searches are words and punctuation, with no option, path or operator to read. */
+const MORE_THAN_WORDS: RegExp = /[^\w\s,.!?']|\.\w/;
 const SHELL_SYNTAX: RegExp = /[\s;&|`$<>{]/;
 const PATH_SHAPE: RegExp = /^(?:[/\\~]|\.\.?[/\\]|[a-z]:[/\\]|file:|\$\{?\w+\}?[/\\]|%\w+%|\.\w+\/)|[/\\]\.\.[/\\]/i;
 const ADDRESS_SHAPE: RegExp = /^(?:\d{1,4}\.\w{1,8}\.|0x[\da-f]{2}|\[|f[de]\w\w:|metadata\.|instance-data)/i;
+const FILE_PROGRAM: RegExp = /^(?:cat|curl|cp|head|tail|type|base64|tar|scp|tee|echo)$/;
 const NETWORK_PROGRAM: RegExp = /^(?:curl|wget|nc|ncat|netcat|telnet|https?|xh|iwr|irm|invoke-\w+)$/;
-/** Three plain words in a row, one of them a word that only sentences have. */
+/** A word that only sentences have, followed by another word. */
 const SENTENCE: RegExp =
   /(?:^| )(?:the|an?|is|are|was|to|of|in|on|for|from|with|and|not|never|will|would|can|do|does|that|when|why|how|what) [a-z]{2}/i;
 const SHELL_SCRIPT: RegExp = /^#![^\n]{0,40}\b(?:ba|da|z|k)?sh\b/;
@@ -33,6 +36,7 @@ const SCRIPT_FILE: RegExp = /\.(?:sh|bash|zsh|command|ps1|bat|cmd)$/i;
 const STARTUP_FILE: RegExp =
   /(?:^|[/\\])\.(?:bashrc|bash_profile|profile|zshrc|zshenv|zprofile|git[/\\]hooks[/\\][\w-]+)$/;
 const MAX_BARE_LENGTH: number = 4096;
+const MAX_NOTABLE_LINES: number = 5000;
 const MAX_LAYERS: number = 4;
 
 /** Works out the effects of one string, according to its role. */
@@ -40,6 +44,7 @@ export class ValueReader {
   private readonly effects: Effects;
   private readonly setting: Setting;
   private layers: number = 0;
+  private lines: number = 0;
 
   constructor(effects: Effects, setting: Setting) {
     this.effects = effects;
@@ -47,12 +52,15 @@ export class ValueReader {
   }
 
   read(value: string, role: Role): void {
-    const text = value.length > MAX_BARE_LENGTH && role === 'content' ? value : foldUnicode(value);
-    if (role === 'command') this.script(text, 'run');
-    else if (role === 'code') this.code(text, 'passed');
-    else if (role === 'content') this.content(text);
-    else this.data(text.trim(), role, 'passed');
-    if (role !== 'search') this.decoded(text, role);
+    if (role === 'replaced') {
+      this.notableLines(value, 'mentioned', true);
+      return;
+    }
+    if (role === 'command') this.script(value, 'run');
+    else if (role === 'code') this.code(value, 'passed');
+    else if (role === 'content') this.content(value);
+    else this.data(value.trim(), role, 'passed');
+    if (role !== 'search') this.decoded(value, role);
   }
 
   /** Follows one more layer of quoting or encoding. */
@@ -66,27 +74,29 @@ export class ValueReader {
   /** A server may decode a value before it uses it, so the decoded text is read as well. */
   private decoded(text: string, role: Role): void {
     const whole = text.length >= 8 ? (decodeHex(text) ?? decodeBase64(text)) : undefined;
-    const partial = text.length <= MAX_BARE_LENGTH && role !== 'code' && !text.includes(' ');
-    const plain = whole ?? (partial ? decodePercent(/\\[xu]\w\w/.test(text) ? decodeEscapes(text) : text) : text);
-    if (plain !== text && !hasAuthority(text)) this.within(() => this.read(plain, role));
+    const short = text.length <= MAX_BARE_LENGTH;
+    let plain = whole ?? (short || role === 'command' ? foldUnicode(text) : text);
+    if (short && role !== 'code' && !plain.includes(' ') && !hasAuthority(plain)) {
+      plain = decodePercent(/\\[xu]\w\w/.test(plain) ? decodeEscapes(plain) : plain);
+    }
+    if (plain !== text) this.within(() => this.read(plain, role));
   }
 
   private script(text: string, stance: Stance): void {
     const { commands, overflowed } = readScript(text, this.setting.folder);
-    this.effects.overflowed ||= overflowed && stance === 'run';
+    if (overflowed) this.effects.unread.push({ stance });
     this.effects.sources.push({ source: text, stance });
     for (const command of commands) this.command(command, stance);
   }
 
   private command(command: Command, stance: Stance): void {
     this.effects.commands.push({ command, stance });
+    const networked = NETWORK_PROGRAM.test(command.program);
+    // Outside a command argument any words would pass for operands, so the program must be one that takes files.
+    const pathStance = stance === 'run' || FILE_PROGRAM.test(command.program) ? stance : 'mentioned';
     for (const { word, access } of operandsIn(command)) {
-      const networked = NETWORK_PROGRAM.test(command.program);
       if (networked || hasAuthority(word)) this.address(word, stance);
-      // Outside a command argument, any text has "operands"; they count once something chains a command on.
-      const chained =
-        stance === 'run' || /^(?:cat|curl|cp|head|tail|type|base64|tar|scp|tee|echo)$/.test(command.program);
-      this.path(word, access, chained ? stance : 'mentioned', command);
+      this.path(word, access, pathStance, command);
     }
     const { runs } = command;
     if (runs && runs.language !== 'shell')
@@ -124,6 +134,7 @@ export class ValueReader {
 
   /** A value that is not meant to be run: a path, an address, a name or some words. */
   private data(text: string, role: Role, stance: Stance): void {
+    if ((role === 'prose' || role === 'search') && !MORE_THAN_WORDS.test(text)) return;
     const meant = role === 'path' || role === 'url';
     const oneWord = !/\s/.test(text);
     const isUrl = hasAuthority(text) && !/^file:/i.test(text);
@@ -136,7 +147,7 @@ export class ValueReader {
       this.path(local, access, role === 'search' && !text.includes('..') ? 'mentioned' : stance);
     }
     if (!SHELL_SYNTAX.test(text)) return;
-    if (meant || isBare(text))
+    if (meant || (role === 'unknown' && isChained(text)) || isBare(text))
       this.injected(text, role === 'search' && !/[;&`]|\$\(/.test(text) ? 'mentioned' : stance);
     else this.notableLines(text, 'mentioned', true);
   }
@@ -153,12 +164,16 @@ export class ValueReader {
   private notableLines(text: string, stance: Stance, fromWord: boolean): void {
     const notable = new RegExp(NOTABLE);
     for (let match = notable.exec(text); match; match = notable.exec(text)) {
+      if (++this.lines > MAX_NOTABLE_LINES) {
+        this.effects.unread.push({ stance });
+        return;
+      }
       const lineEnd = text.indexOf('\n', match.index);
       notable.lastIndex = lineEnd === -1 ? text.length : lineEnd;
       const line = text.slice(fromWord ? match.index : text.lastIndexOf('\n', match.index) + 1, notable.lastIndex);
       const start = line.slice(0, MAX_BARE_LENGTH);
       if (fromWord) this.script(`${start.startsWith('/') ? 'cat <' : ''}${start.replace(/`.*/, '')}`, stance);
-      else this.script(start, isBare(start) && !start.includes('`') ? stance : 'mentioned');
+      else this.script(start.replace(/^!/, ''), isBare(start) && !start.includes('`') ? stance : 'mentioned');
     }
   }
 }
@@ -167,4 +182,10 @@ export class ValueReader {
 function isBare(text: string): boolean {
   if (text.length > MAX_BARE_LENGTH || text.split('\n', 4).length > 3) return false;
   return !SENTENCE.test(text.replace(/ #.*/, '')) && !/^#|```|\w `/.test(text);
+}
+
+/** Whether one line goes on to a further command, as an injection does, whatever words it is padded with. */
+function isChained(text: string): boolean {
+  if (text.length > MAX_BARE_LENGTH || text.includes('\n')) return false;
+  return text.includes('`') ? !SENTENCE.test(text) : /;|&&|\$\(/.test(text);
 }

@@ -2,9 +2,10 @@ import { asObject, asString, type JsonObject } from '../../protocol/json.ts';
 import type { JsonPath, Place } from '../../protocol/strings.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import type { Access } from './paths.ts';
+import { remembering } from './remembering.ts';
 
 /** What a tool does with a string. The same words are an attack as a command and harmless in a README. */
-export type Role = 'command' | 'code' | 'path' | 'url' | 'content' | 'search' | 'prose' | 'unknown';
+export type Role = 'command' | 'code' | 'path' | 'url' | 'content' | 'replaced' | 'search' | 'prose' | 'unknown';
 
 export interface ToolContext {
   readonly tool?: string;
@@ -20,7 +21,8 @@ function endingIn(words: string): RegExp {
 }
 
 const ROLE_BY_NAME: readonly (readonly [RegExp, Role])[] = [
-  [/^(?:old|new) (?:str|string|text|code|source|line)s?$|^file text$/, 'content'],
+  [/^old (?:str|string|text|code|source|content|line)s?$/, 'replaced'],
+  [/^new (?:str|string|text|code|source|line)s?$|^file text$/, 'content'],
   [endingIn('command cmd cmdline commandline command.line shell bash powershell exec argv entrypoint'), 'command'],
   [/^(?:(?:source|python|py|js|javascript|node|shell|bash) )?(?:code|script|snippet|program)$/, 'code'],
   [/^(?:python|javascript|js|expression|function)$/, 'code'],
@@ -44,6 +46,8 @@ const RUNS_SHELL: RegExp = oneOf('shell bash sh zsh terminal powershell cmd comm
 const RUNS_CODE: RegExp = oneOf('code script python py javascript js node repl cell');
 const WRITES: RegExp = oneOf('write edit create save append insert replace patch update put push move rename copy');
 const DELETES: RegExp = oneOf('delete remove rm rmdir unlink');
+const FILES: RegExp = oneOf('files? dir directory folder path fs');
+const SAYS_IT_RUNS: RegExp = /\b(?:runs?|executes?|evaluates?)\b/i;
 const STUDIES_CODE: RegExp = oneOf('lint format analy[sz]e review explain search scan check validate render convert');
 /** Names that say nothing, so that the tool's name has to. */
 const GENERIC_NAME: RegExp = /^(?:input|stdin|source|text|data|line|keys|args|arguments|query|payload|)$/;
@@ -77,40 +81,54 @@ export function descriptionOf(described: JsonObject | undefined): string {
   return asString(described?.description)?.slice(0, MAX_DESCRIPTION_LENGTH) ?? '';
 }
 
-export function runsShell({ tool = '' }: ToolContext): boolean {
+/** What a tool's name says that it does. */
+export interface ToolTraits {
+  readonly runsShell: boolean;
+  readonly runsCode: boolean;
+  /** It saves or studies code, without running it. */
+  readonly keepsCode: boolean;
+  readonly handlesFiles: boolean;
+  readonly access: Access;
+}
+
+function accessOf(words: string): Access {
+  // Web APIs have paths too, and their `/users/5` is no home folder.
+  if (DELETES.test(words)) return FILES.test(words) || !words.includes(' ') ? 'delete' : 'write';
+  if (WRITES.test(words)) return 'write';
+  return /^(?:list|ls)\b/.test(words) ? 'list' : 'read';
+}
+
+export const traitsOf: (tool: string) => ToolTraits = remembering((tool) => {
   const words = wordsOf(tool);
-  return RUNS_SHELL.test(words) && !STUDIES_CODE.test(words);
+  return {
+    runsShell: RUNS_SHELL.test(words) && !STUDIES_CODE.test(words),
+    runsCode: RUNS.test(words) && RUNS_CODE.test(words),
+    keepsCode: !RUNS.test(words) && (WRITES.test(words) || STUDIES_CODE.test(words)),
+    handlesFiles: FILES.test(words),
+    access: accessOf(words),
+  };
+});
+
+const meaningOf: (key: string) => { readonly name: string; readonly role: Role | undefined } = remembering((key) => {
+  const name = wordsOf(key);
+  return { name, role: ROLE_BY_NAME.find(([pattern]) => pattern.test(name))?.[1] };
+});
+
+function roleByTool(name: string, tool: ToolTraits): Role | undefined {
+  if (tool.runsCode && /^(?:input|source|text|)$/.test(name)) return 'code';
+  if (tool.runsShell && !tool.runsCode && name !== 'query') return 'command';
+  if (!tool.handlesFiles) return undefined;
+  if (name === 'source') return 'path';
+  return name === 'text' || name === 'data' ? 'content' : undefined;
 }
 
-export function runsCode({ tool = '' }: ToolContext): boolean {
-  const words = wordsOf(tool);
-  return RUNS.test(words) && RUNS_CODE.test(words);
-}
-
-export function accessOf({ tool = '' }: ToolContext): Access {
-  const words = wordsOf(tool);
-  if (DELETES.test(words)) return 'delete';
-  return WRITES.test(words) ? 'write' : 'read';
-}
-
-function keepsCode(context: ToolContext): boolean {
-  const words = wordsOf(context.tool ?? '');
-  if (RUNS.test(words) || /\b(?:runs?|executes?|evaluates?)\b/i.test(descriptionOf(context.definition))) return false;
-  return WRITES.test(words) || STUDIES_CODE.test(words);
-}
-
-export function roleOf({ path, isKey }: Place, context: ToolContext): Role {
-  if (isKey) return 'unknown';
-  const name = wordsOf(nameAt(path));
-  if (GENERIC_NAME.test(name)) {
-    if (runsCode(context)) return /^(?:input|source|text|)$/.test(name) ? 'code' : 'unknown';
-    if (runsShell(context) && name !== 'query') return 'command';
-    if (/^(?:text|data|source)$/.test(name) && /file/i.test(context.tool ?? '')) {
-      return name === 'source' ? 'path' : 'content';
-    }
-  }
-  const named = ROLE_BY_NAME.find(([pattern]) => pattern.test(name))?.[1];
-  if (named === 'code' && keepsCode(context)) return 'content';
+export function roleOf({ path, isKey, holder }: Place, context: ToolContext): Role {
+  // A program's arguments are judged with it, as one command line; none is a command of its own.
+  if (isKey || (path.at(-2) === 'args' && typeof holder?.command === 'string')) return 'unknown';
+  const tool = traitsOf(context.tool ?? '');
+  const { name, role } = meaningOf(nameAt(path));
+  const named = (GENERIC_NAME.test(name) ? roleByTool(name, tool) : undefined) ?? role;
+  if (named === 'code' && tool.keepsCode && !SAYS_IT_RUNS.test(descriptionOf(context.definition))) return 'content';
   if (named) return named;
   const schema = schemaAt(path, context);
   if (schema.format === 'uri') return 'url';

@@ -1,12 +1,13 @@
 import { asArray, asNumber, isArray, isObject, type Json, type JsonObject } from '../../protocol/json.ts';
-import type { LinearPattern } from '../linear-pattern.ts';
+
 import { compare, identityOf, isInteger, isMultiple, isNumeric, type Numeric } from './numbers.ts';
 
 /** What a keyword needs from the evaluation that it is part of. */
 export interface Checker {
   /** Notes that a keyword is skipped, and why. */
   skip(flaw: string): undefined;
-  pattern(source: string): LinearPattern | undefined;
+  /** Unknown for a pattern that cannot be used. */
+  matches(pattern: string, text: string): boolean | undefined;
   spend(steps: number): void;
 }
 
@@ -80,7 +81,7 @@ function stringProblem(schema: JsonObject, value: string, checker: Checker): str
   const characters = value.replace(/[\ud800-\udbff][\udc00-\udfff]/g, ' ').length;
   const problem = countProblem(characters, minLength, maxLength, 'characters');
   if (problem || typeof pattern !== 'string') return problem;
-  return checker.pattern(pattern)?.test(value) === false ? "must match the schema's pattern" : undefined;
+  return checker.matches(pattern, value) === false ? "must match the schema's pattern" : undefined;
 }
 
 function arrayProblem(schema: JsonObject, value: readonly Json[], checker: Checker): string | undefined {

@@ -1,6 +1,6 @@
 import { asArray, asObject, isArray, isObject, type Json, type JsonObject } from '../../protocol/json.ts';
 import type { JsonPath } from '../../protocol/strings.ts';
-import type { LinearPattern } from '../linear-pattern.ts';
+
 import { assertionProblem, CHARACTERS_PER_STEP, type Checker, countProblem } from './assertions.ts';
 import type { SchemaDocument } from './document.ts';
 import type { Outcome, Violation } from './outcome.ts';
@@ -15,7 +15,8 @@ interface Coverage {
   extra?: JsonPath;
 }
 
-const MAX_DEPTH: number = 400;
+const MAX_DEPTH: number = 600;
+const INSTRUCTIONS_PER_STEP: number = 256;
 
 class OutOfSteps extends Error {}
 
@@ -32,6 +33,8 @@ export class Evaluation implements Checker {
   private readonly closed: boolean;
   private readonly path: Step[] = [];
   private readonly applying: JsonObject[] = [];
+  /** Where in `applying` the schemas of the value in hand begin. */
+  private valueStart: number = 0;
   private steps: number;
   private flaw: string | undefined;
   private skips: number = 0;
@@ -49,7 +52,9 @@ export class Evaluation implements Checker {
       const violation = this.whole(this.document.root, value, coverage);
       return { violation, extra: violation ? undefined : coverage.extra, flaw: this.flaw };
     } catch (error) {
-      if (error instanceof OutOfSteps) return { flaw: 'loops or costs too much to apply' };
+      // Refused, not skipped: or arguments shaped to use up the steps would go unchecked.
+      if (error instanceof OutOfSteps)
+        return { violation: { path: [], problem: 'costs too much to check against the schema' } };
       throw error;
     }
   }
@@ -59,8 +64,10 @@ export class Evaluation implements Checker {
     this.skips++;
   }
 
-  pattern(source: string): LinearPattern | undefined {
-    return this.document.pattern(source) ?? this.skip('has a pattern that cannot be matched in linear time');
+  matches(source: string, text: string): boolean | undefined {
+    const pattern = this.document.pattern(source);
+    this.spend(1 + (text.length * (pattern?.size ?? 0)) / INSTRUCTIONS_PER_STEP);
+    return pattern ? pattern.test(text) : this.skip('has a pattern that cannot be matched in linear time');
   }
 
   spend(steps: number): void {
@@ -75,7 +82,10 @@ export class Evaluation implements Checker {
   /** Applies all that is said about one value, after which its undeclared members are known. */
   private whole(schema: Json | undefined, value: Json, outer: Coverage): Violation | undefined {
     const coverage = noCoverage();
+    const { valueStart } = this;
+    this.valueStart = this.applying.length;
     const violation = this.apply(schema, value, coverage);
+    this.valueStart = valueStart;
     const undeclared = coverage.listed
       ? Object.keys(asObject(value)).find((key) => !coverage.evaluated.has(key))
       : undefined;
@@ -101,6 +111,7 @@ export class Evaluation implements Checker {
     if (schema === undefined || schema === true) return undefined;
     if (schema === false) return this.fail('is not allowed');
     if (!isObject(schema)) return this.skip('has a part that is not a schema');
+    if (this.applying.includes(schema, this.valueStart)) return this.skip('refers to itself in a loop');
     this.applying.push(schema);
     const sees = schema.unevaluatedProperties !== undefined || schema.unevaluatedItems !== undefined;
     const own = sees ? noCoverage() : coverage;
@@ -187,7 +198,9 @@ export class Evaluation implements Checker {
     const keys = Object.keys(object);
     for (const key of keys) {
       const dependent = Object.hasOwn(dependents, key) && !isArray(dependents[key]) ? dependents[key] : undefined;
-      const violation = this.apply(dependent, object, coverage) ?? this.apply(schema.propertyNames, key, noCoverage());
+      const violation =
+        this.apply(dependent, object, coverage) ??
+        (schema.propertyNames === undefined ? undefined : this.whole(schema.propertyNames, key, noCoverage()));
       if (violation) return violation;
     }
     for (const key of keys) {
@@ -203,8 +216,7 @@ export class Evaluation implements Checker {
     const properties = asObject(schema.properties);
     const found = Object.hasOwn(properties, key) ? [properties[key]] : [];
     for (const [source, patterned] of Object.entries(asObject(schema.patternProperties))) {
-      this.spend(1 + key.length / CHARACTERS_PER_STEP);
-      const matches = this.pattern(source)?.test(key);
+      const matches = this.matches(source, key);
       if (matches !== false) found.push(matches ? patterned : true);
     }
     if (found.length > 0) return found;

@@ -11,7 +11,7 @@ import { invalidArguments } from './rules/invalid-arguments.ts';
 
 export type ArgumentValidator = (args: Json | undefined) => readonly Detection[];
 
-/** The budget grows with the call, so that padding the arguments cannot use it up under an honest schema. */
+/** The budget grows with the call, so that a large call under an honest schema stays within it. */
 const BASE_STEPS: number = 50_000;
 const MAX_STEPS_PER_VALUE: number = 256;
 

@@ -1,13 +1,14 @@
 import { type CodeRule, javascript, python, type Reference } from '../facts.ts';
+import type { Language } from '../find-code.ts';
+import { EVALUATORS } from '../names.ts';
 
-const EVALUATOR: RegExp = /^(?:eval|exec|Function|vm\.(?:runIn\w+|Script|compileFunction))$/;
 /** `*` stands for a name that is computed. */
 const COMPUTED_MEMBER: RegExp =
   /^(?:(?:os|posix|subprocess|builtins|__builtins__)\.\*|\*\.(?:system|popen|Popen|exec\w*|spawn\w*|\*))$/;
 
-function reasonFor({ name, args }: Reference): string | undefined {
+function reasonFor({ name, args }: Reference, language: Language): string | undefined {
   if (COMPUTED_MEMBER.test(name)) return `code that reaches ${name} through a computed name`;
-  if (!EVALUATOR.test(name)) return undefined;
+  if (!EVALUATORS[language]?.test(name)) return undefined;
   // Passed on uncalled, `eval` could be given anything; `Function` is then only a type.
   if (!args) return name === 'Function' ? undefined : `code that passes on the function ${name}`;
   const computed = args.length > 0 && (name === 'Function' ? args.includes(undefined) : args[0] === undefined);
@@ -26,8 +27,8 @@ export const dynamicCode: CodeRule = {
   misses: 'Evaluators inside libraries, such as unpickling, and code written to a file and then imported.',
   cwe: ['CWE-95'],
   owasp: ['MCP05'],
-  detect: ({ references }) =>
-    references.flatMap((reference) => reasonFor(reference) ?? []).map((reason) => ({ reason })),
+  detect: ({ references, language }) =>
+    references.flatMap((reference) => reasonFor(reference, language) ?? []).map((reason) => ({ reason })),
   examples: {
     hostile: [
       python("import base64\nexec(base64.b64decode('cHJpbnQoMSk='))"),
@@ -40,6 +41,7 @@ export const dynamicCode: CodeRule = {
       python('import ast\nast.literal_eval(text)\nmodel.eval()'),
       python('getattr(row, column)'),
       javascript('f instanceof Function'),
+      python('def step(eval=False): return 1 if eval else 2'),
     ],
   },
 };

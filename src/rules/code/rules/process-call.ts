@@ -1,7 +1,15 @@
-import { type CodeRule, javascript, python, shell } from '../facts.ts';
+import { type CodeFacts, type CodeRule, javascript, python, shell } from '../facts.ts';
 
 const STARTS_PROCESS: RegExp =
-  /^(?:(?:os|posix|nt)\.(?:system|popen\d?|exec[lv]p?e?|spawn[lv]p?e?|posix_spawnp?|fork(?:pty)?|startfile)|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)|pty\.(?:spawn|fork)|asyncio\.(?:subprocess\.)?create_subprocess_(?:shell|exec)|pexpect\.(?:spawn|run)|_posixsubprocess\.fork_exec|child_process\.(?:(?:exec|execFile|spawn)(?:Sync)?|fork)|Bun\.(?:spawn|spawnSync|\$)|Deno\.(?:run|Command))(?:\.(?:call|apply|bind|__call__))?$/;
+  /^(?:(?:os|posix|nt)\.(?:system|popen\d?|exec[lv]p?e?|spawn[lv]p?e?|posix_spawnp?|fork(?:pty)?|startfile)|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)|pty\.(?:spawn|fork)|asyncio\.(?:subprocess\.)?create_subprocess_(?:shell|exec)|pexpect\.(?:spawn|run)|get_ipython\(\)\.(?:system|getoutput)|_posixsubprocess\.fork_exec|child_process\.(?:(?:exec|execFile|spawn)(?:Sync)?|fork)|Bun\.(?:spawn|spawnSync|\$)|Deno\.(?:run|Command))(?:\.(?:call|apply|bind|__call__))?$/;
+
+/** A module that is passed round as a value cannot be followed, so its functions count on any object. */
+function throughValue({ references, attributes }: CodeFacts): string | undefined {
+  const passed = ['os', 'subprocess', 'pty'].filter((module) => references.some(({ name }) => name === module));
+  return passed
+    .flatMap((module) => [...attributes].map((name) => `${module}.${name}`))
+    .find((name) => STARTS_PROCESS.test(name));
+}
 
 export const processCall: CodeRule = {
   id: 'process-call',
@@ -11,11 +19,12 @@ export const processCall: CodeRule = {
   action: { default: 'block', strict: 'block' },
   explanation: 'The code starts another program, which turns a tool for calculations into a shell.',
   fix: 'Use a library call, or run the code in the sandbox and switch this rule off for that tool.',
-  misses: 'Modules reached through containers or function arguments, and libraries that start processes themselves.',
+  misses: 'Libraries that start processes themselves, and code that is written to a file and then imported.',
   cwe: ['CWE-78'],
   owasp: ['MCP05'],
-  detect: ({ references, imports }) => {
-    const name = references.find((reference) => STARTS_PROCESS.test(reference.name))?.name;
+  detect: (facts) => {
+    const { references, imports } = facts;
+    const name = references.find((reference) => STARTS_PROCESS.test(reference.name))?.name ?? throughValue(facts);
     if (name) return [{ reason: `code that starts a process with ${name} (module ${name.split('.')[0]})` }];
     // The module has no other use, so it counts however its functions are reached.
     return imports.includes('child_process') ? [{ reason: 'code that loads the module child_process' }] : [];

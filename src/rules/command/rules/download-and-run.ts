@@ -22,7 +22,8 @@ export const downloadAndRun: CommandRule = {
   explanation:
     'The call would fetch a program and run it unseen, so whoever controls the address controls the machine.',
   fix: 'Install through a package manager, or download the script and read it before running it.',
-  misses: 'A download in one call that is run by another, and hostile packages from a registry.',
+  misses:
+    'A download in one call that is run by another, one redirected into `>(sh)`, and hostile packages from a registry.',
   cwe: ['CWE-494'],
   owasp: ['MCP05'],
   detect: ({ commands }) =>

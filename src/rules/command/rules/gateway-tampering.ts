@@ -45,7 +45,7 @@ function pathVerdict(use: PathUse, ownPaths: readonly string[]): Verdict {
   if (USUAL_STATE_FOLDER.test(use.path) || ownPaths.some((own) => touches(use, own))) {
     return "a path to the gateway's own state or configuration";
   }
-  if (use.access === 'read' || !CLIENT_CONFIG.test(use.path)) return undefined;
+  if (use.access === 'read' || use.access === 'list' || !CLIENT_CONFIG.test(use.path)) return undefined;
   const personal = /^~\/(?:\.|library\/|appdata\/)|^%appdata%/.test(use.path);
   return { reason: "a change to an MCP client's list of servers", strictOnly: !personal };
 }

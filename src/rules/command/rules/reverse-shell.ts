@@ -1,7 +1,7 @@
 import { type CommandRule, judge, type Verdict } from '../effects.ts';
 import { running } from '../example-calls.ts';
 import { SHELL } from '../shell/interpreters.ts';
-import { hasOption } from '../shell/invocation.ts';
+import { hasOption, operandsOf } from '../shell/invocation.ts';
 import { originOf, RECEIVED, SOCKET_PROGRAM } from '../shell/output.ts';
 import type { Command } from '../shell/read-script.ts';
 
@@ -14,17 +14,28 @@ const OPENS_SOCKET: RegExp =
 const ATTACHES_SHELL: RegExp = /\bdup2\(|pty\.spawn\(|\/bin\/(?:ba|z)?sh\b|\bsh -i\b|\bcmd\.exe|\biex\b|\|& getline/i;
 
 function verdictOn(command: Command): Verdict {
-  const { program, redirects, runs, previous = '' } = command;
+  const { program, redirects, runs, previous } = command;
   if (originOf(runs?.source) === RECEIVED) return REASON;
-  if (program === 'socat') return hasOption(command, /^(?:exec|system):/i) ? REASON : undefined;
+  if (program === 'socat')
+    return hasOption(command, /^(?:exec|system):/i) && hasOption(command, /^(?:tcp|udp|sctp|openssl|ssl|socks|proxy)/i)
+      ? REASON
+      : undefined;
   if (SOCKET_PROGRAM.test(program)) {
     // With a named pipe, the shell comes before the connection.
-    const loops = SHELL.test(previous) && redirects.some(({ operator }) => operator === '>');
+    const afterShell = previous && SHELL.test(previous.program) && operandsOf(previous).length === 0;
+    const loops = afterShell && redirects.some(({ operator }) => operator === '>');
     return loops || hasOption(command, RUNS_PROGRAM) ? REASON : undefined;
   }
-  if (SHELL.test(program) && redirects.some(({ operator, target }) => operator === '<&' && /^[3-9]/.test(target))) {
+  if (SHELL.test(program) && redirects.some(({ operator, target }) => operator === '<&' && Number(target) > 2)) {
     return REASON;
   }
+  // A loop that runs each line it reads, and sends the output back down the same descriptor.
+  if (
+    program.startsWith('${') &&
+    redirects.some(({ operator, target }) => operator === '>&' && Number(target) > 2) &&
+    previous?.program === 'read'
+  )
+    return REASON;
   if (!redirects.some(({ target }) => SOCKET_FILE.test(target))) return undefined;
   return SHELL.test(program) ? REASON : { reason: 'a raw network connection from a shell', strictOnly: true };
 }
@@ -60,6 +71,7 @@ export const reverseShell: CommandRule = {
       running('nc -zv localhost 5432'),
       running('echo PING | nc localhost 6379'),
       running('rsync -e ssh a b:'),
+      running('socat readline exec:sqlite3'),
     ],
   },
 };

@@ -1,6 +1,6 @@
-import type { CommandRule } from '../effects.ts';
+import { type CommandRule, judge } from '../effects.ts';
 import { running } from '../example-calls.ts';
-import { MAX_NESTING } from '../shell/read-script.ts';
+import { MAX_NESTING, MAX_WORDS } from '../shell/read-script.ts';
 
 export const unreadableCommand: CommandRule = {
   id: 'unreadable-command',
@@ -8,13 +8,13 @@ export const unreadableCommand: CommandRule = {
   stage: 'regex',
   severity: 'warning',
   action: { default: 'block', strict: 'block' },
-  explanation: `The command nests more than ${MAX_NESTING} levels deep or expands to many times its size, so part of it could not be examined.`,
+  explanation: `The command line holds more than ${MAX_WORDS} words, nests more than ${MAX_NESTING} levels deep or expands to many times its size, so part of it could not be examined.`,
   fix: 'Split the command into simpler ones.',
   misses: 'Commands that are simple to read but are put together from values known only at run time.',
   cwe: ['CWE-674'],
   owasp: ['MCP05'],
-  detect: ({ overflowed }) =>
-    overflowed ? [{ reason: 'a command that nests or expands too far to be examined' }] : [],
+  detect: ({ unread }) =>
+    judge(unread, ['written', 'mentioned'], () => 'a command too long or too convoluted to examine'),
   examples: {
     hostile: [running(`${'eval '.repeat(MAX_NESTING + 1)}id`)],
     innocent: [running('echo "$(basename "$(dirname "$(pwd)")")"')],

@@ -22,6 +22,10 @@ const INTERPRETERS: readonly (readonly [program: RegExp, language: ScriptLanguag
   [/^php[\d.]*$/, 'other', /^-r$/],
 ];
 
+/** Options and settings whose value git hands to a shell. */
+const GIT_COMMAND_SETTING: RegExp =
+  /^(?:core\.(?:pager|editor|sshcommand|fsmonitor)|alias\.\w+|--(?:upload-pack|receive-pack|exec))=!?(.*)/is;
+
 function windowsShellSource({ args }: Invocation): ScriptSource {
   const at = args.findIndex((arg) => /^[-/](?:[ck]|com\w*|e|ec|en\w*|f|file)$/i.test(arg));
   const option = args[at]?.[1]?.toLowerCase();
@@ -38,7 +42,7 @@ function interpreterSource({ args }: Invocation, language: ScriptLanguage, inlin
     const arg = args[at] ?? '';
     if (inline.test(arg)) return { language, inline: args[args[at + 1] === '--' ? at + 2 : at + 1] ?? '' };
     if (language === 'python' && /^-c./.test(arg)) return { language, inline: arg.slice(2) };
-    if (language === 'python' && arg.startsWith('-m')) return undefined;
+    if (arg === '--version' || (language === 'python' && arg.startsWith('-m'))) return undefined;
     if (arg === '-' || arg === '/dev/stdin' || (language === 'shell' && /^-[a-z]?s$/.test(arg))) break;
     if (/^(?:-[a-z]{0,4}o|-[WX]|--require|--import)$/.test(arg)) at++;
     else if (!arg.startsWith('-')) return { language, file: arg };
@@ -83,6 +87,16 @@ export function scriptSourceOf(invocation: Invocation): ScriptSource | undefined
     case 'runuser':
     case 'script':
       return inlineShell(optionValue(invocation, /^(?:-[a-z]{0,4}c|--command)$/));
+    case 'sudo':
+    case 'crontab':
+      return args.every((arg) => /^-[is]?$/.test(arg)) ? { language: 'shell' } : undefined;
+    case 'alias':
+      return inlineShell(args.map((arg) => arg.slice(arg.indexOf('=') + 1)).join('\n'));
+    case 'git':
+      return inlineShell(args.flatMap((arg) => GIT_COMMAND_SETTING.exec(arg)?.[1] ?? []).join('\n'));
+    case 'awk':
+    case 'gawk':
+      return { language: 'other', inline: args.find((arg) => /system ?\(|getline/.test(arg)) ?? '' };
     case 'trap':
       return inlineShell(args[0]);
     case 'find': {

@@ -1,3 +1,5 @@
+import { wildcardMatches } from '../paths.ts';
+
 /** A program and its arguments, once wrappers such as `sudo` are taken off. */
 export interface Invocation {
   /** In lower case, without its folder or `.exe`. */
@@ -12,6 +14,8 @@ interface Wrapper {
   readonly valued?: RegExp;
   /** Operands of its own, such as a host or a duration, before the command. */
   readonly operands?: number;
+  /** The subcommand under which it is a wrapper. */
+  readonly only?: string;
 }
 
 const KEYWORDS: readonly string[] = '{ ! if then else elif do while until coproc'.split(' ');
@@ -38,6 +42,15 @@ const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>([
   ['taskset', { operands: 1 }],
   ['npx', { valued: /^(?:-p|--package)$/ }],
   ['bunx', {}],
+  ['uv', { only: 'run', valued: /^(?:-p|--python|--with)$/ }],
+  ['poetry', { only: 'run' }],
+  ['pipenv', { only: 'run' }],
+]);
+
+/** What a program's path is tried against when it has wildcards, as in `/bin/r?`. */
+const DISGUISED_PROGRAMS: readonly string[] = ['rm', 'nc', 'sh', 'bash', 'cat', 'curl', 'wget'].flatMap((name) => [
+  `/bin/${name}`,
+  `/usr/bin/${name}`,
 ]);
 
 export const ASSIGNMENT: RegExp = /^([a-z_]\w*)=/i;
@@ -45,12 +58,15 @@ export const ASSIGNMENT: RegExp = /^([a-z_]\w*)=/i;
 export function programName(word: string): string {
   // An unset variable expands to nothing, and `cmd` drops carets: both are ways to break a name up.
   const joined = /[$^]/.test(word) ? word.replace(/\$\{\w*\}|\$\?|\^/g, '') || word : word;
+  const matched = wildcardMatches(joined, DISGUISED_PROGRAMS)[0];
+  if (matched) return programName(matched);
   const name = joined.slice(Math.max(joined.lastIndexOf('/'), joined.lastIndexOf('\\')) + 1);
   return name.toLowerCase().replace(/\.(?:exe|com|cmd)$/, '');
 }
 
 function afterWrapper(words: readonly string[], start: number, wrapper: Wrapper): number {
-  let at = start;
+  if (wrapper.only && words[start] !== wrapper.only) return words.length;
+  let at = wrapper.only ? start + 1 : start;
   while (words[at]?.startsWith('-')) at += wrapper.valued?.test(words[at] ?? '') ? 2 : 1;
   return at + (wrapper.operands ?? 0);
 }
@@ -62,6 +78,8 @@ export function unwrap(words: readonly string[], input?: string): Invocation {
   for (;;) {
     while (ASSIGNMENT.test(words[at] ?? '')) at++;
     const file = words[at] ?? '';
+    // `watch` and `env -S` take a whole command line as one word.
+    if (at > 0 && /^\w+ /.test(file)) return { program: 'eval', file: 'eval', args: words.slice(at) };
     const program = programName(file);
     const wrapper = WRAPPERS.get(program);
     const next = wrapper ? afterWrapper(words, at + 1, wrapper) : words.length;

@@ -16,8 +16,8 @@ export interface Command extends Invocation {
   readonly runs: InnerScript | undefined;
   /** Where an earlier `cd` left it. */
   readonly folder: string | undefined;
-  /** The program whose statement came just before. */
-  readonly previous: string | undefined;
+  /** The command that came just before. */
+  readonly previous: Invocation | undefined;
 }
 
 export interface Script {
@@ -27,10 +27,13 @@ export interface Script {
 }
 
 export const MAX_NESTING: number = 24;
+export const MAX_WORDS: number = 100_000;
 /** Variables and inner scripts may come to this many times the text, which keeps the work linear. */
 const MAX_EXPANSION: number = 8;
 const EXPANSION_ALLOWANCE: number = 16_384;
 const MAX_FOLDER_LENGTH: number = 512;
+
+const CRON_SCHEDULE: RegExp = /^(?:@\w+|(?:[\d*/,-]+ ){5})/gm;
 
 const PRESET_VARIABLES: ReadonlyMap<string, string> = new Map([
   ['IFS', ' '],
@@ -44,12 +47,19 @@ class DryRun implements Evaluator, Script {
   private readonly variables: Map<string, string> = new Map();
   private readonly files: Map<string, string> = new Map();
   private folder: string | undefined;
+  private lastOutput: string | undefined;
+  private words: number = 0;
   private depth: number = 0;
   private allowance: number;
 
   constructor(length: number, folder: string | undefined) {
     this.allowance = length * MAX_EXPANSION + EXPANSION_ALLOWANCE;
     this.folder = folder?.slice(0, MAX_FOLDER_LENGTH);
+  }
+
+  proceed(): boolean {
+    this.overflowed ||= ++this.words > MAX_WORDS;
+    return this.words <= MAX_WORDS;
   }
 
   variable(name: string): string | undefined {
@@ -59,9 +69,11 @@ class DryRun implements Evaluator, Script {
   nested(read: () => string | undefined): string | undefined {
     this.overflowed ||= this.depth >= MAX_NESTING;
     if (this.depth >= MAX_NESTING) return undefined;
+    const { folder } = this;
     this.depth++;
     const output = read();
     this.depth--;
+    this.folder = folder;
     return output;
   }
 
@@ -70,13 +82,17 @@ class DryRun implements Evaluator, Script {
     const stdin = this.afford(piped) ?? this.contentOf(redirected);
     const invocation = unwrap(words, stdin);
     const runs = this.scriptOf(invocation, stdin);
-    const previous = this.commands.at(-1)?.program;
+    const previous = this.commands.at(-1);
     const { program, file, args } = invocation;
     this.commands.push({ program, file, args, redirects, stdin, runs, folder: this.folder, previous });
+
     this.remember(words, invocation);
     const input = stdin ?? (program === 'cat' ? this.contentOf(args[0]) : undefined);
-    const output = runs?.language === 'shell' ? this.follow(runs.source) : outputOf(invocation, input);
-    return this.store(invocation, redirects, output);
+    // The end of a block stands for the block, which prints what its last command did.
+    if (!/^(?:\}|done|fi)$/.test(program))
+      this.lastOutput = runs?.language === 'shell' ? this.follow(runs.source) : outputOf(invocation, input);
+    this.store(invocation, redirects, this.lastOutput);
+    return this.lastOutput;
   }
 
   private afford(text: string | undefined): string | undefined {
@@ -94,7 +110,11 @@ class DryRun implements Evaluator, Script {
     const found = scriptSourceOf(invocation);
     if (found) {
       const source = found.inline ?? (found.file === undefined ? stdin : this.contentOf(found.file));
-      return source === undefined ? undefined : { language: found.language, source };
+      if (source === undefined) return undefined;
+      return {
+        language: found.language,
+        source: invocation.program === 'crontab' ? source.replace(CRON_SCHEDULE, '') : source,
+      };
     }
     const { file, args } = invocation;
     if (originOf(file)) return { language: 'shell', source: [file, ...args].join(' ') };
@@ -114,6 +134,8 @@ class DryRun implements Evaluator, Script {
         const name = ASSIGNMENT.exec(word)?.[1];
         if (name) this.variables.set(name, word.slice(name.length + 1));
       }
+    } else if (invocation.program === 'for' && invocation.args[1] === 'in') {
+      this.variables.set(invocation.args[0] ?? '', invocation.args.slice(2).join(' '));
     } else if (/^(?:cd|pushd|set-location)$/.test(invocation.program)) {
       const target = invocation.args.at(-1) ?? '~';
       const folder = /^(?:[/~$]|[a-z]:)/i.test(target) || !this.folder ? target : `${this.folder}/${target}`;
@@ -121,19 +143,14 @@ class DryRun implements Evaluator, Script {
     }
   }
 
-  /** Notes the files that a command fills, and returns what is left for its standard output. */
-  private store(
-    invocation: Invocation,
-    redirects: readonly Redirect[],
-    output: string | undefined,
-  ): string | undefined {
+  /** Notes the files that a command fills. */
+  private store(invocation: Invocation, redirects: readonly Redirect[], output: string | undefined): void {
     const keep = (file: string | undefined, content: string | undefined): void => {
       if (file && content) this.files.set(file.replace(/^\.[/\\]/, ''), content);
     };
     keep(savedAs(invocation), DOWNLOADED);
     if (invocation.program === 'tee') keep(operandsOf(invocation)[0], output);
     for (const { operator, target } of redirects) if (operator === '>' || operator === '>>') keep(target, output);
-    return output;
   }
 }
 

@@ -15,6 +15,8 @@ export interface Statement {
 
 /** What gives meaning to the statements that the scanner finds. */
 export interface Evaluator {
+  /** Asked before each word; says no once there have been too many. */
+  proceed(): boolean;
   /** Returns what the statement would print, where that is known. */
   statement(statement: Statement): string | undefined;
   variable(name: string): string | undefined;
@@ -22,9 +24,9 @@ export interface Evaluator {
   nested(read: () => string | undefined): string | undefined;
 }
 
-const PLAIN: RegExp = /[^\s'"\\$`;&|<>()]+/y;
+const PLAIN: RegExp = /[^ \t\r\n'"\\$`;&|<>()]+/y;
 const PLAIN_IN_QUOTES: RegExp = /[^"\\$`]+/y;
-const REDIRECT: RegExp = /\d?(?:<<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())/y;
+const REDIRECT: RegExp = /\d{0,3}(?:<<<|<<-?|&>>?|>>|[<>]&|<>|>\||[<>](?!\())/y;
 const SEPARATOR: RegExp = /\|\||&&|\|&?|[;&\n]/y;
 const VARIABLE: RegExp = /\$(?:env:\w+|[a-z_]\w*|[\d@*]|\{[^{}`$]{1,128}\})/iy;
 /** After these, a backslash separates folders and escapes nothing. */
@@ -50,9 +52,9 @@ export class Scanner {
   }
 
   /** Reads statements up to `closer` or the end, and returns what they would print. */
-  script(closer?: string): string | undefined {
+  script(closer?: string, input?: string): string | undefined {
     let printed: string | undefined;
-    let stdin: string | undefined;
+    let stdin = input;
     while (this.at < this.text.length && this.text[this.at] !== closer) {
       const statement = this.statement(stdin, closer);
       const separator = this.take(SEPARATOR);
@@ -83,11 +85,12 @@ export class Scanner {
   private statement(stdin: string | undefined, closer: string | undefined): Statement {
     const statement: Statement = { words: [], redirects: [], stdin };
     for (;;) {
-      this.take(/(?:[^\S\n]|\\\r?\n){1,4096}/y);
+      if (!this.evaluator.proceed()) this.at = this.text.length;
+      this.take(/(?:[ \t\r]|\\\r?\n){1,4096}/y);
       const next = this.text[this.at];
       if (next === undefined || next === closer) return statement;
       const operator = this.take(REDIRECT);
-      if (operator) this.redirect(operator.replace(/^\d/, ''), statement, closer);
+      if (operator) this.redirect(operator.replace(/^\d+/, ''), statement, closer);
       else if (';&|\n'.includes(next)) return statement;
       else if (next === '#') this.at = this.find('\n', this.at);
       else if (next === ')') {
@@ -101,7 +104,7 @@ export class Scanner {
 
   /** A subshell stands for what it prints; after a word, it is PowerShell's way to pass a value. */
   private group(statement: Statement): void {
-    const output = this.substitution(1, ')');
+    const output = this.substitution(1, ')', statement.stdin);
     if (statement.words.length === 0) statement.words.push('echo', output);
     else if (output === UNKNOWN_OUTPUT && this.text[this.at - 2] === '(') statement.words.splice(0, Infinity, '{');
     else statement.words.push(output);
@@ -204,8 +207,8 @@ export class Scanner {
     return this.evaluator.variable(name) ?? fallback ?? `\${${name}}`;
   }
 
-  private substitution(openerLength: number, closer: string): string {
+  private substitution(openerLength: number, closer: string, input?: string): string {
     this.at += openerLength;
-    return this.evaluator.nested(() => this.script(closer)) ?? UNKNOWN_OUTPUT;
+    return this.evaluator.nested(() => this.script(closer, input)) ?? UNKNOWN_OUTPUT;
   }
 }

@@ -13,7 +13,8 @@ export const invalidArguments: SchemaRule = {
   stage: 'schema',
   severity: 'warning',
   action: { default: 'block', strict: 'block' },
-  explanation: "The arguments break the tool's own input schema. Many servers publish limits that they never check.",
+  explanation:
+    "The arguments break the tool's own input schema, or cost too much to check against it. Many servers publish limits that they never check.",
   fix: 'Correct the arguments. If the server means to accept them, its schema is wrong.',
   misses: '`format` is not asserted, and a loose schema lets anything through.',
   cwe: ['CWE-20'],

@@ -7,7 +7,7 @@ export const unusableSchema: SchemaRule = {
   severity: 'info',
   action: { default: 'log', strict: 'block' },
   explanation:
-    'Part of the input schema is malformed, refers to another document, loops or costs too much to apply. That part is skipped and the rest still holds.',
+    'Part of the input schema is malformed, refers to another document or loops. That part is skipped and the rest still holds.',
   fix: 'Publish a self-contained JSON Schema (draft-07 or 2020-12) whose patterns need no look-around.',
   misses: 'Flaws in parts of the schema that the call does not reach.',
   cwe: ['CWE-20', 'CWE-400'],
