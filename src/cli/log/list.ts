@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { UserError } from '../../protocol/user-error.ts';
 import type { AuditReader } from '../../store/audit/reader.ts';
 import { warn } from '../command.ts';
 import { wholeNumber } from '../option-values.ts';
@@ -53,5 +54,10 @@ export function defineList(command: Command): void {
     .addOption(
       new Option('--format <format>', 'text by default; jsonl and cef suit a SIEM').choices(Object.keys(FORMATS)),
     )
-    .action((options: ListOptions) => withReader(options, (reader) => list(reader, options)));
+    .allowExcessArguments()
+    .action((options: ListOptions) => {
+      const names = command.commands.map((subcommand) => subcommand.name()).join(', ');
+      if (command.args.length > 0) throw new UserError(`log has no command "${command.args[0]}"; it has ${names}`);
+      return withReader(options, (reader) => list(reader, options));
+    });
 }

@@ -66,7 +66,8 @@ export function optionsOf<Options extends LogOptions>(command: Command): Options
 }
 
 async function configuredSettings(path: string): Promise<AuditSettings | undefined> {
-  throw new Error(`cannot read ${path}: this build has no configuration loader`);
+  const { loadConfigFile } = await import('../config-file.ts');
+  return (await loadConfigFile(path)).audit;
 }
 
 /** Runs `work` on the log that the options name, and says so if records are missing from it for now. */

@@ -13,7 +13,8 @@ const LONGEST_KEY: number = 20_000;
 /** One line of a key that was cut short, after a real or escaped line break. */
 const LINE: RegExp =
   /(?:\s|\\{1,4}[nr]){1,40}(?:(?:[A-Za-z\d+/=]|\\\/){16,}|(?:Proc-Type|DEK-Info|Version|Comment): [\w ,.-]{1,80})/y;
-const BASE64_RUNS: RegExp = /(?<!\\)(?:[A-Za-z\d+/=]|\\\/){16,}/g;
+/** Escapes and numbers are matched too, so that a run never starts inside one or takes the place of one. */
+const BASE64_RUNS: RegExp = /\\(?:u[\da-f]{4}|[^/])|\d{16,40}(?![\w+/=\\])|((?:[A-Za-z\d+/=]|\\\/){16,})/g;
 /** The same, where each line has a number or another short prefix. */
 const PREFIXED_LINE: RegExp = /(?:\r?\n|\\n)[^\n"\\]{0,40}?[A-Za-z\d+/=]{60,76}(?![A-Za-z\d+/=])/y;
 const ONLY_BASE64: RegExp = /^(?:\s|\\{1,4}[nr]){1,40}[A-Za-z\d+/=]{4}(?:[A-Za-z\d+/=\s.]|\\{1,4}[nr/])*$/;
@@ -34,8 +35,8 @@ function hitsAfter(header: RegExpExecArray, rest: string, search: SecretSearch):
     return [secretHit(PRIVATE_KEY, header.index, bodyStart + body.length + (footer?.[0].length ?? 0))];
   }
   // The key is spread over several strings of JSON or code, whose punctuation has to stay.
-  return Array.from(body.matchAll(BASE64_RUNS), ({ index, 0: line }) =>
-    secretHit(PRIVATE_KEY, bodyStart + index, bodyStart + index + line.length),
+  return [...body.matchAll(BASE64_RUNS)].flatMap(({ index, 1: run }) =>
+    run ? [secretHit(PRIVATE_KEY, bodyStart + index, bodyStart + index + run.length)] : [],
   );
 }
 

@@ -171,6 +171,14 @@ describe('the redactor', () => {
     expect(text).toBe(`on${' [REDACTED:SECRET]'.repeat(4)}`);
   });
 
+  test('learns values while it runs, and forgets the stalest but never a configured one', () => {
+    const learning = new Redactor({ known: ['configured'] });
+    for (let count = 100; count < 200; count++)
+      for (const value of [`learned-${count}`, 'still-in-use']) learning.learn(value);
+    const { text } = learning.redact('configured still-in-use learned-199 learned-100', 'sure');
+    expect(text).toBe(`${'[REDACTED:SECRET] '.repeat(3)}learned-100`);
+  });
+
   test('reports what it found and where, and heeds a rule that is off', () => {
     const body = { items: [{ text: `key ${fake.githubToken}` }] };
     const { findings } = redactor.redactJson(body, 'sure');

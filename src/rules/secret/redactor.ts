@@ -46,6 +46,8 @@ interface Found {
   readonly hit: SecretHit;
 }
 
+/** Each known value costs a pass over the text, and tokens that were replaced long ago have expired. */
+const MOST_LEARNED: number = 64;
 const NO_FINDINGS: readonly SecretFinding[] = [];
 const SHORTEST_SECRET: Readonly<Record<Eagerness, number>> = { sure: 16, eager: 7 };
 /** A line inside an armoured key, perhaps after a logger's prefix: base64, an armour header, or nothing. */
@@ -89,14 +91,32 @@ function hitByName(name: string, value: string, eagerness: Eagerness): SecretHit
 
 /** The one way out for text that may hold a secret. Takes time linear in the text. */
 export class Redactor {
-  readonly #known: readonly string[];
+  readonly #configured: readonly string[];
+  /** In the order in which they were last learned. */
+  readonly #learned: Set<string> = new Set();
+  #known: readonly string[] = [];
   readonly #rules: readonly SecretRule[];
-  readonly #shortestKnown: number;
+  #shortestKnown: number = 0;
 
   constructor(options: RedactorOptions = {}) {
-    this.#known = spellingsOf(options.known ?? []);
+    this.#configured = options.known ?? [];
     this.#rules = SECRET_RULES.filter((rule) => rule !== internalHost || options.hideInternalHosts);
+    this.#spellKnown();
+  }
+
+  #spellKnown(): void {
+    this.#known = spellingsOf([...this.#configured, ...this.#learned]);
     this.#shortestKnown = Math.min(...this.#known.map((value) => value.length));
+  }
+
+  /** Adds an exact value obtained while running, such as an upstream's token. Only the latest few are kept. */
+  learn(value: string): void {
+    const wasKnown = this.#learned.delete(value);
+    this.#learned.add(value);
+    if (wasKnown) return;
+    const [oldest = ''] = this.#learned;
+    if (this.#learned.size > MOST_LEARNED) this.#learned.delete(oldest);
+    this.#spellKnown();
   }
 
   /** `rulesOn` is asked only about a rule that hit, which keeps it off the common path. */

@@ -1,12 +1,15 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import type { AuditEvent, AuditStatus } from '../../policy/audit-event.ts';
-import { type Json, type JsonObject, stringifyJson, without } from '../../protocol/json.ts';
+import { isArray, isObject, type Json, type JsonObject, stringifyJson } from '../../protocol/json.ts';
 import { shortened } from '../../protocol/printable.ts';
 import type { Eagerness, Redactor } from '../../rules/secret/redactor.ts';
 import type { Entry } from './record.ts';
 
 /** In characters. A peer chooses most of what is logged, so everything has a limit. */
-export const LONGEST_VALUE: number = 2048;
+const LONGEST_ARGUMENTS: number = 2048;
+const LONGEST_DETAIL: number = 8192;
+const LONGEST_EXCERPT: number = 400;
+const MOST_ITEMS: number = 10;
 const LONGEST_REASON: number = 1024;
 const LONGEST_NAME: number = 256;
 /** How much of a huge value is redacted: far more than is kept, so a secret that straddles the cut is seen whole. */
@@ -26,14 +29,25 @@ function safeText(text: string, length: number, eagerness: Eagerness, redactor: 
 }
 
 /** JSON for the redacted value, or for `cut` of its start if it is too long. */
-function safeJson(value: Json, redactor: Redactor, cut: (start: string) => Json): string {
+function safeJson(value: Json, redactor: Redactor, cut: (start: string) => Json, length: number): string {
   let json = stringifyJson(value);
   if (json.length <= LOOKAHEAD) {
     const { body } = redactor.redactJson(value, 'eager');
     if (body !== value) json = stringifyJson(body);
-    return json.length <= LONGEST_VALUE ? json : stringifyJson(cut(shortened(json, LONGEST_VALUE)));
+    return json.length <= length ? json : stringifyJson(cut(shortened(json, length)));
   }
-  return stringifyJson(cut(safeText(json, LONGEST_VALUE, 'eager', redactor)));
+  return stringifyJson(cut(safeText(json, length, 'eager', redactor)));
+}
+
+/** Shortens the lists in a detail and changes its excerpts, at any depth, so that it keeps its shape within its limit. */
+function trimmedDetail(value: Json, change: (excerpt: string) => string | undefined): Json {
+  if (isArray(value)) return value.slice(0, MOST_ITEMS).map((item) => trimmedDetail(item, change));
+  if (!isObject(value)) return value;
+  const members = Object.entries(value).map(([key, member]) => [
+    key,
+    key === 'excerpt' && typeof member === 'string' ? change(member) : member && trimmedDetail(member, change),
+  ]);
+  return Object.fromEntries(members);
 }
 
 function payloadOf(event: AuditEvent, salt: string, { redactor, keepsArguments }: EntryOptions): string {
@@ -56,11 +70,13 @@ function payloadOf(event: AuditEvent, salt: string, { redactor, keepsArguments }
     duration_ms: durationMs && Math.round(durationMs * 1000) / 1000,
   }).slice(0, -1);
   if (keepsArguments && event.arguments !== undefined) {
-    payload += `,"arguments":${safeJson(event.arguments, redactor, (start) => start)}`;
+    payload += `,"arguments":${safeJson(event.arguments, redactor, (start) => start, LONGEST_ARGUMENTS)}`;
   }
   if (detail) {
-    const kept = keepsArguments ? detail : without(detail, 'excerpt');
-    payload += `,"detail":${safeJson(kept, redactor, (start) => ({ cut: start }))}`;
+    const kept = trimmedDetail(detail, (excerpt) =>
+      keepsArguments ? safeText(excerpt, LONGEST_EXCERPT, 'eager', redactor) : undefined,
+    );
+    payload += `,"detail":${safeJson(kept, redactor, (start) => ({ cut: start }), LONGEST_DETAIL)}`;
   }
   return `${payload}}`;
 }
