@@ -52,6 +52,7 @@ const CONTENT_METHODS: ReadonlySet<string> = new Set([
   'prompts/get',
   'tasks/get',
   'tasks/result',
+  'notifications/tasks',
 ]);
 const REACHING: readonly Trait[] = ['sends', 'commits', 'fetches', 'executes'];
 
@@ -122,7 +123,7 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
 
     passed(crossing: Crossing, objections: readonly Objection[]): Awaitable<void> {
       const { sender, kind, method, asked, body, time } = crossing;
-      if (sender !== 'server' || (kind !== 'result' && kind !== 'error') || !CONTENT_METHODS.has(method)) return;
+      if (sender !== 'server' || kind === 'request' || !CONTENT_METHODS.has(method)) return;
       const scope = scopeKey(crossing.principal);
       const source = sourceOf(crossing);
       sightings.add(scope, { source, tool: classes.of(crossing), asked, body }, time);

@@ -64,6 +64,15 @@ describe('slow collection', () => {
   });
 });
 
+test('output that arrives through a task counts against a budget too', async () => {
+  const { cross } = await historyUnderTest({ volume: { budgets: [{ records: 5, per: '1h' }] } });
+  const result = { content: [{ type: 'text', text: rows(3).result }] };
+  const answer = (method, body) => cross({ sender: 'server', kind: 'result', method, body });
+  expect(await answer('tasks/result', result)).toEqual([]);
+  expect(await answer('tasks/get', { status: 'working' })).toEqual([]);
+  expect(stops(await answer('tasks/get', { status: 'completed', result }))).toEqual(['block volume-budget']);
+});
+
 describe('rate limits', () => {
   test('a limit binds one caller and the tools that it names, over a sliding window', async () => {
     const { call, clock } = await historyUnderTest({

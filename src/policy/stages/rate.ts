@@ -1,4 +1,4 @@
-import { asObject } from '../../protocol/json.ts';
+import { asObject, type Json } from '../../protocol/json.ts';
 import type { Crossing } from '../crossing.ts';
 import { type Awaitable, andThen, type Objection, type Ruling, rulingOn, type Stage } from '../stage.ts';
 import { spokenDuration } from '../state/duration.ts';
@@ -27,14 +27,21 @@ const MAX_TOOL_NAME: number = 128;
 const habitsKey = ({ principal, server }: Crossing): string => keyOf(principal.id, server.name);
 const toolOf = ({ tool, method }: Crossing): string => (tool ?? method).slice(0, MAX_TOOL_NAME);
 
+/** What a tool or a resource returned, whether at once or as the outcome of a task. */
+function outputOf({ sender, kind, method, body }: Crossing): Json | undefined {
+  if (sender !== 'server') return undefined;
+  if (method === 'tasks/get' || method === 'notifications/tasks') return asObject(body).result;
+  return kind === 'result' && (COUNTED_METHODS.has(method) || method === 'tasks/result') ? body : undefined;
+}
+
 /** A call takes one call, and is not worth making unless what it asks for is left. */
 function demandOfCall(records: number): Demand {
   return (unit) => ({ takes: unit === 'calls' ? 1 : 0, needs: unit === 'records' ? Math.max(records, 1) : 1 });
 }
 
-function demandOfResult({ body }: Crossing, records: number): Demand {
+function demandOfOutput(output: Json, records: number): Demand {
   return (unit) => {
-    const amount = unit === 'calls' ? 0 : unit === 'records' ? records : bytesIn(body);
+    const amount = unit === 'calls' ? 0 : unit === 'records' ? records : bytesIn(output);
     return { takes: amount, needs: amount };
   };
 }
@@ -55,14 +62,14 @@ export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
   function jumpIn(habits: Habits | undefined, crossing: Crossing, records: number): Finding[] {
     const baseline = habits?.baselines.find(({ tool }) => tool === toolOf(crossing));
     if (!baseline || baseline.samples < MIN_SAMPLES || records < factor * baseline.records) return [];
-    const verb = crossing.kind === 'result' ? 'holds' : 'asks for';
+    const verb = crossing.sender === 'server' ? 'holds' : 'asks for';
     const reason = `it ${verb} ${records} records, where this caller usually takes ${Math.ceil(baseline.records)}`;
     return [{ rule: volumeJump, reason }];
   }
 
   function anomalies(crossing: Crossing, records: number): Awaitable<Finding[]> {
     const key = habitsKey(crossing);
-    const collection = crossing.kind === 'result' ? [] : collectionIn(ledger.peek(key), crossing.time);
+    const collection = crossing.sender === 'server' ? [] : collectionIn(ledger.peek(key), crossing.time);
     const action = records < jumpFloor ? 'off' : crossing.server.actionFor(volumeJump, crossing.tool);
     if (action === 'off') return collection;
     const habits = (async () => ledger.read(key, crossing.time))().catch((error: unknown) => {
@@ -77,20 +84,20 @@ export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
     name: 'rate',
 
     judge(crossing: Crossing): Awaitable<Ruling | undefined> {
-      const { sender, kind, method, body } = crossing;
-      const isResult = sender === 'server' && kind === 'result';
-      if (!COUNTED_METHODS.has(method) || (sender === 'server' && !isResult)) return undefined;
-      const records = isResult ? recordsIn(body) : recordsAsked(asObject(body).arguments);
-      const demand = isResult ? demandOfResult(crossing, records) : demandOfCall(records);
+      const output = outputOf(crossing);
+      const isCall = crossing.sender === 'client' && COUNTED_METHODS.has(crossing.method);
+      if (output === undefined && !isCall) return undefined;
+      const records = output === undefined ? recordsAsked(asObject(crossing.body).arguments) : recordsIn(output);
+      const demand = output === undefined ? demandOfCall(records) : demandOfOutput(output, records);
       return andThen(anomalies(crossing, records), (found) =>
         andThen(quotas.spend(crossing, demand), (excesses) => rulingOn(crossing, [...excesses, ...found])),
       );
     },
 
     passed(crossing: Crossing): void {
-      const { sender, kind, method, body, time } = crossing;
-      if (sender !== 'server' || kind !== 'result' || !COUNTED_METHODS.has(method)) return;
-      ledger.add(habitsKey(crossing), { tool: toolOf(crossing), records: recordsIn(body) }, time);
+      const output = outputOf(crossing);
+      if (output === undefined) return;
+      ledger.add(habitsKey(crossing), { tool: toolOf(crossing), records: recordsIn(output) }, crossing.time);
     },
   };
 }
