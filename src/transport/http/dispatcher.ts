@@ -90,7 +90,7 @@ export class Dispatcher {
       const reason = await endpoint.veto(post.http, principal);
       if (reason !== undefined) return exchange.refuse(403, reason, { code: ErrorCode.invalidParams });
     }
-    if (this.draining && members.some(holdsRequest)) return this.#refuseWhileDraining(exchange);
+    if (this.#turnsAway(exchange, members.some(holdsRequest))) return;
 
     const message = 'message' in frame ? frame.message : undefined;
     if (message && isModern(message, request.headers)) return this.#postModern(post, message, visit);
@@ -110,6 +110,7 @@ export class Dispatcher {
     if (!isRequest(message)) {
       const version = claimedVersion(message.params) ?? String(http.headers[Header.version]);
       if (version !== MODERN_VERSION) return refuseViolation(exchange, unsupportedVersion(version));
+      if (this.#turnsAway(exchange, true)) return;
       this.#conversations.statelessCaller(visit)?.notify(message);
       return exchange.empty(202);
     }
@@ -121,7 +122,7 @@ export class Dispatcher {
       const declared = declaredParams(await visit.endpoint.toolSchema(tool, principal));
       const mismatch = paramMismatch(message, http.headers, declared);
       if (mismatch) return refuseViolation(exchange, headerViolation(mismatch), id);
-      if (this.draining) return this.#refuseWhileDraining(exchange);
+      if (this.#turnsAway(exchange, true)) return;
     }
     const caller = this.#conversations.statelessCaller(visit);
     if (!caller) return this.#refuseWhenFull(exchange, id);
@@ -149,7 +150,7 @@ export class Dispatcher {
     if ((exchange.header(Header.session) ?? exchange.header(Header.version)) !== undefined) {
       return void this.#sessionOf(exchange, visit)?.listen(exchange);
     }
-    if (this.draining) return this.#refuseWhileDraining(exchange);
+    if (this.#turnsAway(exchange, true)) return;
     const session = this.#conversations.startSession(visit, exchange);
     if (!session) return this.#refuseWhenFull(exchange);
     exchange.write(`event: endpoint\ndata: ${visit.path}?${SESSION_QUERY}=${session.id}\n\n`);
@@ -183,7 +184,12 @@ export class Dispatcher {
     return exchange.refuse(503, reason, { id, code: ErrorCode.internal, headers: RETRY_LATER });
   }
 
-  #refuseWhileDraining(exchange: Exchange): undefined {
-    return exchange.refuse(503, 'the server is shutting down', { code: ErrorCode.internal, headers: RETRY_LATER });
+  /** Asked after every wait, since a revocation or a shutdown may have come meanwhile. */
+  #turnsAway(exchange: Exchange, startsWork: boolean): boolean {
+    if (exchange.withdrawn) exchange.refuse(403, 'access was withdrawn');
+    else if (this.draining && startsWork) {
+      exchange.refuse(503, 'the server is shutting down', { code: ErrorCode.internal, headers: RETRY_LATER });
+    } else return false;
+    return true;
   }
 }

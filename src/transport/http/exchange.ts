@@ -38,6 +38,8 @@ export class Exchange {
   readonly path: string;
   /** Known once the caller has been authenticated. */
   principal: Principal | undefined;
+  /** Set when the caller was disconnected while this request was still on its way to a conversation. */
+  withdrawn: boolean = false;
   readonly #options: ExchangeOptions;
   #quietSince: number | undefined;
   #drained: Promise<void> | undefined;

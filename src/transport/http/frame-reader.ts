@@ -41,8 +41,8 @@ export function eventParser(limits: WireLimits, handlers: FrameHandlers, onOverf
   let started = false;
   let overflowed = false;
   function overflow(): void {
+    if (!overflowed) onOverflow();
     overflowed = true;
-    onOverflow();
   }
   const parser = createParser({
     maxBufferSize: limits.maxFrameBytes + FIELD_NAME_LENGTH,
@@ -51,7 +51,7 @@ export function eventParser(limits: WireLimits, handlers: FrameHandlers, onOverf
       position.retryMs = ms;
     },
     onEvent: ({ id, event = 'message', data }): void => {
-      if (!overflowed && Buffer.byteLength(data) > limits.maxFrameBytes) overflow();
+      if (Buffer.byteLength(data) > limits.maxFrameBytes) overflow();
       if (overflowed) return;
       if (id !== undefined) position.lastEventId = HEADER_SAFE.test(id) ? id : undefined;
       if (event === 'endpoint') handlers.onEndpoint?.(data);
@@ -70,13 +70,14 @@ export function eventParser(limits: WireLimits, handlers: FrameHandlers, onOverf
 export function jsonParser(limits: WireLimits, handlers: FrameHandlers, onOverflow: () => void): BodyParser {
   let unfinished: string[] = [];
   let bytes = 0;
+  let overflowed = false;
   function overflow(): void {
-    bytes = Number.POSITIVE_INFINITY;
+    if (!overflowed) onOverflow();
+    overflowed = true;
     unfinished = [];
-    onOverflow();
   }
   function onLine(line: string): void {
-    if (bytes === Number.POSITIVE_INFINITY) return;
+    if (overflowed) return;
     const text = line.trim();
     if (unfinished.length === 0 && (text.startsWith('{') || text.startsWith('['))) {
       const frame = parseFrame(text, limits);

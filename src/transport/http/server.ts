@@ -107,6 +107,8 @@ export async function listenHttp(options: ListenOptions): Promise<HttpListener> 
   async function serve(exchange: Exchange): Promise<void> {
     const { request, response } = exchange;
     try {
+      // A pipelined request waits its turn: until then, its response would not hear of a lost connection.
+      if (!response.socket) await once(response, 'socket');
       const foreign = origins.problem(request);
       if (foreign) return exchange.refuse(403, foreign);
       if (origins.share(request, response) || (route && (await route(request, response)))) return;
@@ -129,11 +131,8 @@ export async function listenHttp(options: ListenOptions): Promise<HttpListener> 
   }
 
   function disconnect(match: (principal: Principal) => boolean): void {
-    const reason = 'Access was withdrawn';
-    for (const { principal, request } of admitted) {
-      if (principal && !request.readableEnded && match(principal)) request.socket.destroy();
-    }
-    conversations.endWhere(match, reason);
+    for (const exchange of admitted) if (exchange.principal && match(exchange.principal)) exchange.withdrawn = true;
+    conversations.endWhere(match, 'Access was withdrawn');
   }
 
   async function shutDown(drainMs: number): Promise<void> {

@@ -47,6 +47,7 @@ export class StreamableCarrier implements Carrier {
   /** HTTP keeps no order between requests, so what must arrive first holds the rest back. */
   #barrier: Promise<unknown> | undefined;
   #lastEraWasModern: boolean = false;
+  #closed: boolean = false;
 
   constructor(host: CarrierHost, tools: ToolHeaders) {
     this.#host = host;
@@ -85,6 +86,7 @@ export class StreamableCarrier implements Carrier {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await this.#session?.delete();
   }
 
@@ -98,7 +100,7 @@ export class StreamableCarrier implements Carrier {
   async #initialize(request: Request, call: Call): Promise<Response> {
     const { answer, response } = await this.#exchange(request, call, {});
     this.handshakeStatus = response?.statusCode;
-    if (!('result' in answer)) return answer;
+    if (!('result' in answer) || this.#closed) return answer;
     const version = asString(asObject(answer.result).protocolVersion);
     this.#session?.stop();
     this.#session = new UpstreamSession(this.#host, asString(response?.headers[Header.session]), version);
