@@ -8,6 +8,13 @@ import { ROUTED_SCHEMA, recorder, scriptedPeer } from './scripted-peer.ts';
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 
+/** Moves the clock by which the listener judges idleness, and stops it there until the test ends. */
+export function letSecondsPass(seconds) {
+  const later = performance.now() + seconds * 1000;
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(later);
+  onTestFinished(() => clock.mockRestore());
+}
+
 /** Our listener with a scripted peer at /mcp and /mcp/other, until the test ends. */
 export async function listenScripted({ limits, endpoint: overrides, ...options } = {}) {
   const seen = { requests: [], notifications: [], cancelled: [], waiting: [], opened: [], closed: 0, faults: [] };
