@@ -24,7 +24,7 @@ describe.skipIf(!conformanceNode)('the official conformance suite through serve'
       });
       expect(await runConformance(url, revision)).toEqual({
         status: 0,
-        passed: REQUIRED_SCENARIOS[revision],
+        passed: new Map(REQUIRED_SCENARIOS).get(revision),
         problems: [],
       });
     },

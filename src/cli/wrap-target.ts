@@ -17,6 +17,11 @@ export interface WrapFlags {
   readonly rule?: readonly string[];
   readonly timeout?: number;
   readonly bridge?: boolean;
+  readonly sandbox?: boolean;
+  readonly allowRead?: readonly string[];
+  readonly allowWrite?: readonly string[];
+  readonly allowEnv?: readonly string[];
+  readonly allowHost?: readonly string[];
 }
 
 const USUAL_CAPABILITIES: readonly Capability[] = ['tools', 'resources', 'prompts', 'elicitation', 'roots'];
@@ -72,6 +77,24 @@ function withGrants(server: ServerSettings, grants: readonly string[]): ServerSe
   return { ...server, capabilities: [...(server.capabilities ?? USUAL_CAPABILITIES), ...granted] };
 }
 
+function withConfinement(server: ServerSettings, flags: WrapFlags): ServerSettings {
+  const { allowRead = [], allowWrite = [], allowEnv = [], allowHost = [] } = flags;
+  if (!flags.sandbox && !server.sandbox) {
+    if ([allowRead, allowWrite, allowEnv, allowHost].flat().length === 0) return server;
+    throw new UserError('the --allow-… options widen a sandbox; add --sandbox');
+  }
+  if (server.url) throw new UserError('--sandbox confines a command; a remote server cannot be confined');
+  const { read = [], write = [], env = [], network = [] } = server.sandbox ?? {};
+  const sandbox = {
+    ...server.sandbox,
+    read: [...read, ...allowRead],
+    write: [...write, ...allowWrite],
+    env: [...env, ...allowEnv],
+    network: [...network, ...allowHost],
+  };
+  return { ...server, sandbox };
+}
+
 async function withRule(server: ServerSettings, override: string, config: Config): Promise<ServerSettings> {
   const known = (await import('../gateway/rule-catalogue.ts')).rulesOf(config).map(({ id }) => id);
   const [, tool, id = '', action] = /^(?:(.+):)?([^:=]+)=(off|log|hold|block)$/.exec(override) ?? [];
@@ -108,5 +131,5 @@ export async function wrapTarget(
   if (flags.header) server = withHeaders(server, flags.header);
   if (flags.grant) server = withGrants(server, flags.grant);
   for (const override of flags.rule ?? []) server = await withRule(server, override, config);
-  return { name, server };
+  return { name, server: withConfinement(server, flags) };
 }

@@ -7,6 +7,7 @@ import { type Identity, openIdentity } from './identity/identity.ts';
 import type { Journal } from './journal.ts';
 import { openStores, type Stores } from './stores.ts';
 import { connectorFor } from './upstream/connector.ts';
+import { SANDBOX_SERVER } from './upstream/sandboxed.ts';
 import type { UpstreamPlan } from './upstream/upstream.ts';
 
 /** Everything that is made from one configuration. */
@@ -28,6 +29,11 @@ function connectionKey({ tools, rules, toolSettings, profile, timeoutSeconds, ..
   return JSON.stringify(connection);
 }
 
+function enabledServers({ servers, sandbox }: Config, { servesOneClient }: Host): [string, ServerSettings][] {
+  const builtIn: Config['servers'] = sandbox?.enabled && !servesOneClient ? { [SANDBOX_SERVER]: {} } : {};
+  return Object.entries({ ...builtIn, ...servers }).filter(([, { disabled }]) => !disabled);
+}
+
 /** Makes all that a configuration needs, or throws having changed nothing. What `previous` already has is kept. */
 export async function setUp(config: Config, host: Host, journal: Journal, previous?: Setup): Promise<Setup> {
   const made: { close(): Promise<void> }[] = [];
@@ -36,7 +42,7 @@ export async function setUp(config: Config, host: Host, journal: Journal, previo
     const keepsStores = previous && !config.pins?.lockFile && storesKey(previous.config) === storesKey(config);
     const stores = keepsStores ? previous.stores : await openStores(config, host.home, host.warn);
     if (!keepsStores) made.push(stores);
-    const servers = Object.entries(config.servers ?? {}).filter(([, { disabled }]) => !disabled);
+    const servers = enabledServers(config, host);
     const identity = await openIdentity(
       { ...config, servers: Object.fromEntries(servers) },
       { home: host.home, audit: journal, warn: host.warn },
@@ -58,20 +64,25 @@ export async function setUp(config: Config, host: Host, journal: Journal, previo
 
     const plans = new Map<string, UpstreamPlan>();
     for (const [name, settings] of servers) {
-      const connector = await connectorFor(name, settings, {
-        ...{ config, host, redactor },
-        httpOptions: {
-          ...identity.linkOptions(name),
-          onHandshake: (group): void => journal.noteHandshake(name, 'server', group),
-        },
-        onFault: (fault): void => journal.noteBadFrame(name, 'server', fault),
-      });
+      const key = connectionKey(settings) + JSON.stringify(name === SANDBOX_SERVER && config.sandbox);
+      const earlier = previous?.plans.get(name);
+      const isKept = earlier?.connectionKey === key && earlier.connector.release;
+      const connector = isKept
+        ? earlier.connector
+        : await connectorFor(name, settings, {
+            ...{ config, host, redactor },
+            httpOptions: {
+              ...identity.linkOptions(name),
+              onHandshake: (group): void => journal.noteHandshake(name, 'server', group),
+            },
+            onFault: (fault): void => journal.noteBadFrame(name, 'server', fault),
+          });
       const capabilities = settings.capabilities ?? identity.certifiedCapabilities(name);
       plans.set(name, {
         settings: { ...settings, capabilities },
         connector,
         makeGuard,
-        connectionKey: connectionKey(settings),
+        connectionKey: key,
       });
     }
     if (previous) made.push(previous);

@@ -92,6 +92,6 @@ function withSortedKeys(value: Json | undefined): Json | undefined {
 }
 
 /** One text for all values that differ only in key order: the input to pins and approval hashes. */
-export function canonicalJson(value: Json | undefined): string {
-  return stringifyJson(withSortedKeys(value) ?? null);
+export function canonicalJson(value: Json | undefined, indent?: number): string {
+  return stringifyJson(withSortedKeys(value) ?? null, indent);
 }

@@ -66,7 +66,7 @@ async function wrap(command: readonly string[], flags: WrapFlags): Promise<void>
 
   // The server boots while the gateway loads; nothing that it says is read until policy is in place.
   const started =
-    server.command && !server.certificate && !file.attestation
+    server.command && !server.sandbox && !server.certificate && !file.attestation
       ? [new ProcessTree(processOf(name, server, config, host.env))]
       : [];
   try {
@@ -100,6 +100,11 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--rule <[tool:]rule=action>', 'set a rule to off, log, hold or block (repeatable)', repeated)
     .option('--timeout <seconds>', 'give up on a request after this long (default: 3600)', seconds)
     .option('--bridge', 'offer the 2026-07-28 revision even if the server does not speak it')
+    .option('--sandbox', 'confine the server: no files, variables or network beyond those allowed')
+    .option('--allow-read <path>', 'with --sandbox: it may read this (repeatable)', repeated)
+    .option('--allow-write <path>', 'with --sandbox: it may read and write this (repeatable)', repeated)
+    .option('--allow-env <name>', 'with --sandbox: it gets this variable', commaSeparated)
+    .option('--allow-host <host>', 'with --sandbox: it may reach this host', commaSeparated)
     .passThroughOptions()
     .addHelpText('after', EXAMPLES)
     .action(wrap);

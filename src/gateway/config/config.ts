@@ -3,6 +3,8 @@ import type { AskSettings } from '../../policy/stages/asks.ts';
 import type { ArgumentConstraints } from '../../policy/stages/schema.ts';
 import type { WireLimits } from '../../protocol/limits.ts';
 import type { UserPattern } from '../../rules/gateway/user-pattern.ts';
+import type { ConfinementSettings } from '../../sandbox/confine.ts';
+import type { SandboxSettings } from '../../sandbox/sandbox.ts';
 import type { AuditSettings } from '../../store/audit/open.ts';
 import type { HttpSettings } from '../../transport/http/settings.ts';
 import type { TlsSettings, UpstreamTlsSettings } from '../../transport/tls/settings.ts';
@@ -24,6 +26,7 @@ export interface ServerSettings extends ServerPolicySettings, ServerIdentitySett
   readonly type?: 'stdio' | 'http' | 'streamable-http' | 'streamableHttp' | 'sse';
   readonly headers?: Readonly<Record<string, string>>;
   readonly tls?: UpstreamTlsSettings;
+  readonly sandbox?: ConfinementSettings;
   readonly disabled?: boolean;
   readonly toolSettings?: Readonly<Record<string, ToolConfig>>;
   readonly timeoutSeconds?: number;
@@ -48,6 +51,7 @@ export interface Settings extends IdentitySettings, HistoryStageSettings {
   readonly audit?: AuditSettings;
   readonly http?: HttpSettings;
   readonly tls?: TlsSettings;
+  readonly sandbox?: SandboxSettings;
   readonly redis?: string;
 }
 

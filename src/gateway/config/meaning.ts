@@ -17,6 +17,7 @@ function serverProblems(name: string, server: ServerSettings): SettingProblem[] 
   if (server.command && server.url) add('a server has "command" or "url", never both', 'url');
   if (server.url !== undefined && !isHttpUrl(server.url)) add('must start with http:// or https://', 'url');
   if (server.command && server.headers) add('applies to a "url"; give a command its credentials in "env"', 'headers');
+  if (server.url && server.sandbox) add('applies to a "command"; a remote server cannot be confined', 'sandbox');
   return problems;
 }
 

@@ -7,6 +7,8 @@ import type { Settings } from './config.ts';
 
 const isPathSetting: (setting: string) => boolean = globMatcher([
   'servers/*/cwd',
+  'servers/*/sandbox/read/*',
+  'servers/*/sandbox/write/*',
   'servers/*/certificate',
   'audit/path',
   'pins/lockFile',

@@ -7,6 +7,7 @@ import { authSchema } from './sections/auth.ts';
 import { flowSchema } from './sections/flow.ts';
 import { httpSchema } from './sections/http.ts';
 import { patternsSchema, profileSchema, ruleOverridesSchema } from './sections/policy.ts';
+import { sandboxSchema } from './sections/sandbox.ts';
 import { historySchema, sequencesSchema } from './sections/sequences.ts';
 import { secondsSchema, serverSchema } from './sections/server.ts';
 import { tlsSchema } from './sections/tls.ts';
@@ -60,6 +61,7 @@ export const configSchema: z.ZodType<Settings> = z.strictObject({
   history: historySchema.optional(),
   flow: flowSchema.optional(),
   volume: volumeSchema.optional(),
+  sandbox: sandboxSchema.optional(),
   audit: auditSchema.optional(),
   http: httpSchema.optional(),
   tls: tlsSchema.optional(),

@@ -9,6 +9,7 @@ import { openStdioLink } from '../../transport/stdio-link.ts';
 import type { Config, ServerSettings } from '../config/config.ts';
 import type { Host } from '../host.ts';
 import { processOf } from './process-spec.ts';
+import { codeServer, confinedProcess, SANDBOX_SERVER } from './sandboxed.ts';
 
 /** How to reach one server. */
 export interface Connector {
@@ -29,7 +30,7 @@ const MAX_STDERR_CHARACTERS: number = 8192;
 /** Colour is common in honest logs; it is dropped, and any other escape is spelled out. */
 const COLOUR: RegExp = new RegExp(`${String.fromCharCode(0x1b)}\\[[\\d;]*m|\\r$`, 'g');
 
-export function inProcess(open: Open): Connector {
+function inProcess(open: Open): Connector {
   return {
     open(client: Receiver): Link {
       const peer: Peer = open(client);
@@ -64,7 +65,9 @@ async function overHttp(
 
 async function overStdio(name: string, server: ServerSettings, context: ConnectorContext): Promise<Connector> {
   const { config, host, onFault } = context;
-  const process = processOf(name, server, config, host.env);
+  const { process, release } = server.sandbox
+    ? await confinedProcess(server, server.sandbox, config, host)
+    : { process: processOf(name, server, config, host.env), release: undefined };
   const limits = { ...DEFAULT_LIMITS, ...config.limits };
   return {
     open(client: Receiver): Link {
@@ -84,13 +87,27 @@ async function overStdio(name: string, server: ServerSettings, context: Connecto
       };
       return openStdioLink(options, client);
     },
+    release,
   };
 }
 
-export function connectorFor(name: string, server: ServerSettings, context: ConnectorContext): Promise<Connector> {
+export async function connectorFor(
+  name: string,
+  server: ServerSettings,
+  context: ConnectorContext,
+): Promise<Connector> {
   const embedded = context.host.peers?.[name];
-  if (embedded) return Promise.resolve(inProcess(embedded));
+  if (embedded) return inProcess(embedded);
   if (server.url !== undefined) return overHttp(name, server.url, server, context);
   if (server.command !== undefined) return overStdio(name, server, context);
+  if (name === SANDBOX_SERVER && context.config.sandbox?.enabled) {
+    const peer = await codeServer(context.config.sandbox, context.host);
+    const shared: Peer = {
+      request: (request, call) => peer.request(request, call),
+      notify: (): void => {},
+      close: async (): Promise<void> => {},
+    };
+    return { ...inProcess(() => shared), release: (): Promise<void> => peer.close() };
+  }
   throw new UserError(`server "${name}" has nothing to connect to; give it a "command" or a "url"`);
 }

@@ -4,6 +4,7 @@ import type { ServerSettings, ToolConfig } from '../config.ts';
 import { certificateSchema } from './attestation.ts';
 import { hmacSchema } from './hmac.ts';
 import { profileSchema, ruleOverridesSchema } from './policy.ts';
+import { confinementSchema } from './sandbox.ts';
 import { upstreamTlsSchema } from './tls.ts';
 import { signInSchema, signRequestsSchema } from './upstream-auth.ts';
 
@@ -32,6 +33,7 @@ export const serverSchema: z.ZodType<ServerSettings> = z.strictObject({
     .optional()
     .describe('The transport. Default: detected.'),
   headers: z.record(z.string(), word).optional().describe('Sent with every request to an HTTP server.'),
+  sandbox: confinementSchema.optional(),
   tls: upstreamTlsSchema.optional(),
   signIn: signInSchema.optional(),
   signRequests: signRequestsSchema.optional(),

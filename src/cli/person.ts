@@ -1,0 +1,21 @@
+import { createInterface } from 'node:readline/promises';
+import { UserError } from '../protocol/user-error.ts';
+
+export function isPersonPresent(): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true;
+}
+
+/** An agent's shell tool has no terminal, so what only a person may do asks for one and has no flag to skip it. */
+export function requirePerson(toDo: string): void {
+  if (isPersonPresent()) return;
+  throw new UserError(`${toDo} needs a person at a terminal; run this command yourself, or use "gatehouse dashboard"`);
+}
+
+/** The first letter of the person's answer, in lower case; empty if they gave none. */
+export async function askPerson(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const left = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const answer = await Promise.race([terminal.question(`${question} `).catch(() => ''), left]);
+  terminal.close();
+  return answer.trim().slice(0, 1).toLowerCase();
+}

@@ -1,0 +1,28 @@
+import type { Config } from '../gateway/config/config.ts';
+import { Journal } from '../gateway/journal.ts';
+import { ReviewDesk } from '../gateway/review-desk.ts';
+import { openStores, type Stores } from '../gateway/stores.ts';
+import { Redactor } from '../rules/secret/redactor.ts';
+import { openAuditLog } from '../store/audit/open.ts';
+import { processHost } from './host.ts';
+
+/** Gives `work` the stores and the log that a gateway with this configuration uses, without starting any server. */
+export async function withReviewDesk(
+  config: Config,
+  work: (desk: ReviewDesk, stores: Stores) => Promise<void>,
+): Promise<void> {
+  const host = processHost();
+  const stores = await openStores(config, host.home, host.warn);
+  const log = await openAuditLog({
+    home: host.home,
+    settings: config.audit,
+    redactor: new Redactor(),
+    warn: host.warn,
+  });
+  try {
+    await work(new ReviewDesk(stores, new Journal(log, host)), stores);
+  } finally {
+    await stores.close();
+    await log.close();
+  }
+}
