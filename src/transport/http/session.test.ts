@@ -81,7 +81,7 @@ test('a dropped stream is no cancellation: it resumes with its own events and no
   const broken = await opening;
   await eventually(() => expect(broken.text).toMatch(/^id: .+\nretry: \d+\ndata: \n\n.*before/s));
   broken.drop();
-  await post(toolCall(2, 'log', { data: 'other' }));
+  await post(toolCall(2, 'progress', { steps: 5 }, { progressToken: 'other' }));
   call.back.notify(note('after'));
   release();
   const resumed = await get({ 'last-event-id': lastId(broken.text) });
