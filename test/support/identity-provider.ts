@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { decodeJwt, SignJWT } from 'jose';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 export const EXCHANGE_GRANT = 'urn:ietf:params:oauth:grant-type:token-exchange';
 
@@ -21,6 +21,8 @@ export function tokenMint(defaults, kid = randomUUID()) {
  * and ends the grant if one is used twice. `grants` lists the token requests that succeeded.
  */
 export async function startIdentityProvider({ claimsOf = () => ({}), lifetimeOf = () => 600 } = {}) {
+  // It warns that its in-memory store and login pages are not for production, and that it prefers Node 22.
+  const quiet = vi.spyOn(console, 'warn').mockImplementation(() => {});
   const { default: Provider } = await import('oidc-provider');
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -81,6 +83,7 @@ export async function startIdentityProvider({ claimsOf = () => ({}), lifetimeOf 
     },
     ['subject_token', 'subject_token_type', 'resource', 'scope'],
   );
+  quiet.mockRestore();
   provider.on('grant.success', (context) => grants.push({ ...context.oidc.params }));
   server.on('request', provider.callback());
   return { issuer, mint, jwk, machine, grants };
