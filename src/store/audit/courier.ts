@@ -4,7 +4,6 @@ import { isBusy } from '../sqlite.ts';
 import type { Ledger } from './ledger.ts';
 import { Outage } from './outage.ts';
 import type { Entry } from './record.ts';
-import { recordsIn } from './spool.ts';
 
 /** How long a batch stays in memory for another process's lock before it goes to the spool. */
 const PATIENCE_MS: number = 20;
@@ -102,9 +101,11 @@ export class Courier {
 
   async #recordEndOf(outage: Outage): Promise<void> {
     const { lost } = outage;
-    await this.#ledger.change((append) => append([outage.notice(this.#options.now())]));
+    const notice = outage.notice(this.#options.now());
+    await this.#ledger.change((append) => append([notice]));
+    outage.accountFor(lost);
     // More were lost while the notice was on its way, so the outage is not over.
-    if (outage.lost > lost) return;
+    if (outage.lost > 0) return;
     this.#outage = undefined;
     this.#options.warn(`the audit log is being written again; ${lost} records were lost`);
   }
@@ -123,7 +124,7 @@ export class Courier {
     this.#closed = true;
     if (!this.#hasBacklog) return;
     const { spool } = this.#ledger;
-    const waiting = spool.list().reduce((sum, batch) => sum + recordsIn(batch), 0);
+    const waiting = spool.waiting();
     this.#options.warn(`${waiting} audit records wait in ${spool.folder} for the next start; ${this.#lost} were lost`);
     try {
       if (this.#outage) spool.put([this.#outage.notice(this.#options.now())]);

@@ -28,6 +28,10 @@ function safeText(text: string, length: number, eagerness: Eagerness, redactor: 
   return shortened(`${redactor.redact(text.slice(0, LOOKAHEAD), eagerness).text.slice(0, -LONGEST_NAME)}…`, length);
 }
 
+function safeName(name: string, redactor: Redactor): string {
+  return safeText(name, LONGEST_NAME, 'sure', redactor);
+}
+
 /** JSON for the redacted value, or for `cut` of its start if it is too long. */
 function safeJson(value: Json, redactor: Redactor, cut: (start: string) => Json, length: number): string {
   let json = stringifyJson(value);
@@ -51,19 +55,20 @@ function trimmedDetail(value: Json, change: (excerpt: string) => string | undefi
 }
 
 function payloadOf(event: AuditEvent, salt: string, { redactor, keepsArguments }: EntryOptions): string {
-  const name = (text: string): string => safeText(text, LONGEST_NAME, 'sure', redactor);
   const { requestId, durationMs, detail } = event;
   let payload = stringifyJson({
     salt,
     id: event.id,
-    server: name(event.server),
-    method: name(event.method),
-    tool: event.tool && name(event.tool),
+    server: safeName(event.server, redactor),
+    method: safeName(event.method, redactor),
+    tool: event.tool && safeName(event.tool, redactor),
     status: event.status,
     stage: event.stage,
     rule: event.rule,
     request_id:
-      typeof requestId === 'string' || String(requestId).length > LONGEST_NAME ? name(String(requestId)) : requestId,
+      typeof requestId === 'string' || String(requestId).length > LONGEST_NAME
+        ? safeName(String(requestId), redactor)
+        : requestId,
     principal: shortened(event.principal, LONGEST_REASON),
     sender: event.sender,
     reason: event.reason && safeText(event.reason, LONGEST_REASON, 'eager', redactor),

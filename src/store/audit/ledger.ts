@@ -7,6 +7,10 @@ import type { Entry } from './record.ts';
 import type { HeadFile } from './side-files.ts';
 import { recordsIn, type Spool } from './spool.ts';
 
+/** A client may start dozens of gateways at once, and the first start has no spool to fall back on. */
+const CLAIM_PATIENCE_MS: number = 10_000;
+/** A delivery holds the lock and the thread, so it is done in steps of about this many records. */
+const RECORDS_A_DELIVERY: number = 128;
 const COLUMNS: number = 6;
 const ROWS_A_STATEMENT: number = 32;
 const INSERTS: string[] = [];
@@ -63,7 +67,9 @@ export class Ledger implements LedgerParts {
       await writeFact(transaction, 'key', key.fingerprint);
       return key.fingerprint;
     };
-    if (((await readFact(database, 'key')) ?? (await database.transaction(claim))) !== key.fingerprint) {
+    if (
+      ((await readFact(database, 'key')) ?? (await database.transaction(claim, CLAIM_PATIENCE_MS))) !== key.fingerprint
+    ) {
       throw new UserError(
         `the audit log at ${database.address} was written with another key; set audit.key to that key, or start a new log`,
       );
@@ -127,17 +133,23 @@ export class Ledger implements LedgerParts {
 
   /** Stores the named batches from the spool, a few to a transaction, and removes their files. */
   async deliver(batches: readonly string[], now: number): Promise<void> {
-    for (let next = 0; next < batches.length; await nextTurn()) {
-      const group: string[] = [];
-      for (let records = 0; next < batches.length && records < 128 && group.length < 32; next++) {
-        group.push(batches[next] ?? '');
-        records += recordsIn(batches[next] ?? '');
-      }
+    for (const group of inGroups(batches)) {
       await this.change(async (append) => {
         for (const batch of group) await append(this.spool.read(batch) ?? [damageNotice(batch, now)], batch);
       });
       for (const batch of group) this.spool.remove(batch);
+      await nextTurn();
     }
+  }
+}
+
+function* inGroups(batches: readonly string[]): Generator<readonly string[]> {
+  let [start, records] = [0, 0];
+  for (const [index, batch] of batches.entries()) {
+    records += recordsIn(batch);
+    if (records < RECORDS_A_DELIVERY && index < batches.length - 1) continue;
+    yield batches.slice(start, index + 1);
+    [start, records] = [index + 1, 0];
   }
 }
 

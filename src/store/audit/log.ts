@@ -75,7 +75,6 @@ export class BatchingLog implements AuditLog {
 
   async #close(): Promise<void> {
     await this.#flush();
-    // Events of the last moment have gone to the spool, from which this fetches them.
     await this.#courier.close(CLOSING_PATIENCE_MS);
     process.off('exit', this.#parkQueue);
     await this.#release();

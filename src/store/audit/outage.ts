@@ -29,6 +29,11 @@ export class Outage {
     this.#warn(`audit records cannot wait on disk either (${cause}); ${this.#lost} lost so far`);
   }
 
+  /** Takes records off the count once the log has been told of them. */
+  accountFor(records: number): void {
+    this.#lost -= records;
+  }
+
   notice(time: number): Entry {
     return noticeEntry({
       method: 'audit/outage',

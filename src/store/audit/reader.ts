@@ -9,7 +9,6 @@ import type { AuditRecord } from './record.ts';
 import { removeExpired } from './retention.ts';
 import { type AuditFilter, search } from './search.ts';
 import type { AuditLocation } from './settings.ts';
-import { recordsIn } from './spool.ts';
 import { NOTHING_TO_VERIFY, type Verification, verify } from './verify.ts';
 
 export type { AuditMetrics } from './metrics.ts';
@@ -93,7 +92,7 @@ export class AuditReader {
 
   /** How many records wait on this machine's disk for the database. */
   async waiting(): Promise<number> {
-    return (await this.#opened())?.spool.list().reduce((sum, batch) => sum + recordsIn(batch), 0) ?? 0;
+    return (await this.#opened())?.spool.waiting() ?? 0;
   }
 
   async verify(checkpoints: readonly SignedLink[] = []): Promise<Verification> {

@@ -63,6 +63,11 @@ export class Spool {
     return batches.sort();
   }
 
+  /** How many records the waiting batches hold. */
+  waiting(): number {
+    return this.list().reduce((sum, batch) => sum + recordsIn(batch), 0);
+  }
+
   /** No entries if another process has delivered the batch; undefined if it is damaged, and now set aside. */
   read(batch: string): readonly Entry[] | undefined {
     const path = join(this.folder, batch);
