@@ -15,6 +15,8 @@ import type { IdentityConfig } from './settings.ts';
 export interface AttestedServers {
   readonly stage: Stage;
   capabilitiesOf(server: string): readonly string[] | undefined;
+  /** Why the server failed to attest when it was last judged; undefined if it did not. */
+  failureOf(server: string): string | undefined;
   /** Undefined for a server without a certificate. */
   peerCheck(server: string): ((certificate: X509Certificate) => void) | undefined;
 }
@@ -31,7 +33,7 @@ export async function attestServers(
   const isRequired = globMatcher(attestation ? (attestation.require ?? ['*']) : []);
   const remembered = attestedServers(home);
   const attestors = new Map<string, Attestor>();
-  const unattested = new Map<string, string>();
+  const failures = new Map<string, string>();
   const recorded = new Set<string>();
 
   for (const [serverId, server] of Object.entries(servers)) {
@@ -44,9 +46,9 @@ export async function attestServers(
         );
       attestors.set(serverId, new Attestor({ serverId, certificate, authorities, reached: server }));
     } else if (isRequired(serverId)) {
-      unattested.set(serverId, 'it must attest and has no certificate');
+      failures.set(serverId, 'it must attest and has no certificate');
     } else if (recorded.has(serverId)) {
-      unattested.set(
+      failures.set(
         serverId,
         'it has attested before and must go on doing so, until an operator runs "gatehouse cert forget"',
       );
@@ -55,10 +57,13 @@ export async function attestServers(
 
   function attest(server: string, sender: Crossing['sender'], now: number): Awaitable<Attestation> {
     const attestor = attestors.get(server);
-    const failure = unattested.get(server);
+    const failure = failures.get(server);
     if (!attestor) return failure === undefined ? undefined : { failure };
     return andThen(revocations.current(), (revoked) => {
       const outcome = attestor.attest(sender, revoked, now);
+      // A wrong TLS key is no reason not to connect again: only a new handshake can show the right one.
+      if (sender === 'client' && 'failure' in outcome) failures.set(server, outcome.failure);
+      else if (sender === 'client') failures.delete(server);
       if ('certified' in outcome && !recorded.has(server)) {
         remembered.put(server, { since: now });
         recorded.add(server);
@@ -77,6 +82,7 @@ export async function attestServers(
   return {
     stage: certificateStage(({ server, sender, time }) => attest(server.name, sender, time)),
     capabilitiesOf: (server: string): readonly string[] | undefined => capabilities.get(server),
+    failureOf: (server: string): string | undefined => failures.get(server),
     peerCheck(server: string): ((certificate: X509Certificate) => void) | undefined {
       const attestor = attestors.get(server);
       return attestor && ((certificate: X509Certificate): void => attestor.checkPeer(certificate, Date.now()));

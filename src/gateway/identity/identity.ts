@@ -7,7 +7,7 @@ import type { AuditSink } from '../../policy/audit-event.ts';
 import type { Capability } from '../../policy/server-policy.ts';
 import type { Stage } from '../../policy/stage.ts';
 import { accessStage } from '../../policy/stages/access.ts';
-import type { HttpEvidence } from '../../protocol/peer.ts';
+import type { HttpEvidence, Link, Open } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import { FileRevocations } from '../../store/revocations.ts';
 import type { Authentication } from '../../transport/http/server.ts';
@@ -44,6 +44,8 @@ export interface Identity {
   onRevoked(disconnect: (match: (principal: Principal) => boolean) => void): void;
   /** What the server's certificate granted at start-up: the default for its `capabilities`. */
   certifiedCapabilities(server: string): readonly Capability[] | undefined;
+  /** `open`, but throwing while the server fails to attest, so that a command nobody vouched for is never run. */
+  onlyIfAttested(server: string, open: Open<Link>): Open<Link>;
   linkOptions(server: string): LinkOptions;
   close(): Promise<void>;
 }
@@ -108,6 +110,11 @@ export async function openIdentity(config: IdentityConfig, options: IdentityOpti
       });
     },
     certifiedCapabilities: (server) => attested?.capabilitiesOf(server) as readonly Capability[] | undefined,
+    onlyIfAttested: (name, open) => (client) => {
+      const failure = attested?.failureOf(name);
+      if (failure !== undefined) throw new Error(`it is not attested: ${failure}`);
+      return open(client);
+    },
     linkOptions(name) {
       const server = servers.get(name);
       if (!server?.url) return {};
