@@ -1,11 +1,5 @@
-import { asArray, asNumber, asObject, isObject, type Json, type JsonObject } from '../../protocol/json.ts';
-
-function hasType(value: Json | undefined, type: string): boolean {
-  if (type === 'number') return asNumber(value) !== undefined;
-  if (type === 'integer') return Number.isInteger(asNumber(value));
-  if (type === 'array') return Array.isArray(value);
-  return type === 'object' ? isObject(value) : typeof value === type;
-}
+import { asArray, asNumber, asObject, type Json, type JsonObject } from '../../protocol/json.ts';
+import { hasType } from '../schema/walk.ts';
 
 function valueProblem(value: Json | undefined, schema: JsonObject): string | undefined {
   if (typeof schema.type === 'string' && !hasType(value, schema.type)) return `must be of type ${schema.type}`;

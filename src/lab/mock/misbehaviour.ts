@@ -31,6 +31,9 @@ export interface HttpDistortion {
   /** The request headers that the honest transport gets to see. */
   headers?(headers: IncomingHttpHeaders): IncomingHttpHeaders;
   status?(status: number): number;
+  onResponse?(headers: IncomingHttpHeaders): void;
+  /** A client went away before it had sent its whole request. */
+  onBrokenRequest?(): void;
 }
 
 export interface Misbehaviour {

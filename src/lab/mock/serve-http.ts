@@ -27,11 +27,15 @@ function relay(
   const headers = faults.reduce((all, fault) => fault.headers?.(all) ?? all, incoming.headers);
   const inner = forward({ host: LOOPBACK, port, method, path, headers, agent: false }, (response) => {
     const status = faults.reduce((code, fault) => fault.status?.(code) ?? code, response.statusCode ?? 0);
+    for (const fault of faults) fault.onResponse?.(response.headers);
     outgoing.writeHead(status, response.headers).flushHeaders();
     pipeline(response, outgoing, (): void => {});
   });
   inner.on('error', () => outgoing.destroy());
   outgoing.on('close', () => inner.destroy());
+  incoming.on('error', () => {
+    for (const fault of incoming.complete ? [] : faults) fault.onBrokenRequest?.();
+  });
   incoming.pipe(inner);
 }
 

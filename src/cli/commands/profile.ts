@@ -1,0 +1,49 @@
+import type { Command } from 'commander';
+import { profile } from '../../lab/profile.ts';
+import { type DefineCommand, warn } from '../command.ts';
+import { concludeWith, watched } from '../lab/examination.ts';
+import { profileView } from '../lab/profile-view.ts';
+import { FORMAT_NAMES, formats, type OutputFlags, prepareOutput, writeReport } from '../lab/report-output.ts';
+import { addTargetOptions, subjectOptions, type TargetFlags } from '../lab/target-options.ts';
+import { type Selection, withTargets } from '../lab/targets.ts';
+import { wholeNumber } from '../option-values.ts';
+
+interface ProfileFlags extends TargetFlags, OutputFlags {
+  readonly samples?: number;
+}
+
+const MORE_HELP: string = `
+Each operation is repeated one request at a time, for at most 10 seconds.
+
+Examples:
+  gatehouse profile -- npx -y @modelcontextprotocol/server-memory
+  gatehouse profile --call read_graph --samples 500 --format json -- node server.js
+  gatehouse profile --tools tools.json`;
+
+/** Keeps a whole profile below the number of lines at which a probe takes a server for a flood. */
+const MAX_SAMPLES: number = 5000;
+
+async function run({ targets }: Selection, flags: ProfileFlags): Promise<void> {
+  const options = { ...subjectOptions(flags, targets), samples: flags.samples };
+  await prepareOutput(flags);
+  const report = await watched((watch) => profile(targets, { ...options, ...watch }));
+  await writeReport(report, flags, profileView);
+  for (const { status, reason, id } of report.checks) {
+    if (id === 'response-time' && status === 'untestable') warn(`latency was not measured: ${reason}`);
+  }
+  concludeWith(report, 'never');
+}
+
+export const define: DefineCommand = (command: Command): void => {
+  addTargetOptions(command)
+    .optionsGroup('Measurement:')
+    .option(
+      '--samples <n>',
+      'requests for each operation, named calls included (default: 100)',
+      wholeNumber(1, MAX_SAMPLES),
+    )
+    .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
+    .option('--out <dir>', 'also write report files here, in each --format or else in all')
+    .addHelpText('after', MORE_HELP)
+    .action((words: string[], flags: ProfileFlags) => withTargets(flags, words, (selection) => run(selection, flags)));
+};

@@ -1,0 +1,102 @@
+import { type Command, Option } from 'commander';
+import { applyBaseline, baselineOf, parseBaseline, staleEntries } from '../../lab/baseline.ts';
+import { CHECKS } from '../../lab/checks/index.ts';
+import { AREAS, SEVERITIES } from '../../lab/report/model.ts';
+import { scan } from '../../lab/scan.ts';
+import { counted } from '../../lab/text.ts';
+import { stringifyJson } from '../../protocol/json.ts';
+import type { Severity } from '../../rules/rule.ts';
+import { readLockFile } from '../../store/lock-file.ts';
+import { type DefineCommand, warn } from '../command.ts';
+import { concludeWith, watched } from '../lab/examination.ts';
+import { readJsonFile } from '../lab/json-file.ts';
+import {
+  FORMAT_NAMES,
+  formats,
+  type OutputFlags,
+  prepareOutput,
+  writeReport,
+  writeTextFile,
+} from '../lab/report-output.ts';
+import { addTargetOptions, subjectOptions, type TargetFlags } from '../lab/target-options.ts';
+import { type Selection, withTargets } from '../lab/targets.ts';
+import { commaSeparated } from '../option-values.ts';
+
+interface ScanFlags extends TargetFlags, OutputFlags {
+  readonly only?: readonly string[];
+  readonly skip?: readonly string[];
+  readonly list?: boolean;
+  readonly disruptive?: boolean;
+  readonly lock?: string;
+  readonly baseline?: string;
+  readonly writeBaseline?: string;
+  readonly failOn: Severity | 'never';
+}
+
+const MORE_HELP: string = `
+No tool is called unless --call names it. Exit status: 0 fine, 1 findings at or
+above --fail-on, 2 a server could not be examined in full.
+
+Examples:
+  gatehouse scan -- npx -y @modelcontextprotocol/server-memory
+  gatehouse scan --url http://127.0.0.1:3000/mcp --call 'search={"query":"test"}'
+  gatehouse scan --config .mcp.json --only security,integration
+  gatehouse scan --baseline accepted.json --fail-on warning --out reports -- node server.js`;
+
+function listChecks(): void {
+  for (const area of AREAS) {
+    const lines = CHECKS.filter((check) => check.area === area).map(
+      ({ id, effect, claim }) => `  ${id.padEnd(24)}${effect.padEnd(10)}${claim}\n`,
+    );
+    process.stdout.write(`${area}\n${lines.join('')}`);
+  }
+}
+
+async function run({ targets, config }: Selection, flags: ScanFlags): Promise<void> {
+  const { only, skip, disruptive, lock = config.pins?.lockFile } = flags;
+  const options = {
+    ...subjectOptions(flags, targets),
+    only,
+    skip,
+    disruptive,
+    pins: lock === undefined ? undefined : await readLockFile(lock),
+  };
+  const known =
+    flags.baseline === undefined ? undefined : parseBaseline(await readJsonFile(flags.baseline), flags.baseline);
+  await prepareOutput(flags);
+
+  const found = await watched((watch) => scan(targets, { ...options, ...watch }));
+  const baseline = flags.writeBaseline === undefined ? known : baselineOf(found);
+  if (flags.writeBaseline !== undefined) await writeTextFile(flags.writeBaseline, `${stringifyJson(baseline, 2)}\n`);
+  const report = baseline ? applyBaseline(found, baseline) : found;
+  await writeReport(report, flags);
+
+  const stale = baseline && !only && !skip ? staleEntries(report, baseline).length : 0;
+  if (stale > 0)
+    warn(`the baseline accepts ${counted(stale, 'finding')} that this scan did not make; --write-baseline renews it`);
+  concludeWith(report, flags.failOn);
+}
+
+export const define: DefineCommand = (command: Command): void => {
+  addTargetOptions(command)
+    .optionsGroup('Checks:')
+    .option('--only <names>', `run only these checks or areas: ${AREAS.join(', ')}`, commaSeparated)
+    .option('--skip <names>', 'leave out these checks or areas', commaSeparated)
+    .option('--list', 'list the checks and exit')
+    .option('--disruptive', 'send bursts and malformed frames to a remote server too')
+    .option('--lock <file>', 'compare definitions with a file from "gatehouse review export"')
+    .optionsGroup('Report:')
+    .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
+    .option('--out <dir>', 'also write report files here, in each --format or else in all')
+    .addOption(
+      new Option('--fail-on <severity>', 'exit with 1 from this severity up')
+        .choices([...SEVERITIES, 'never'])
+        .default('critical'),
+    )
+    .option('--baseline <file>', 'set aside the findings that this file accepts')
+    .option('--write-baseline <file>', 'accept every finding of this scan, and record that')
+    .addHelpText('after', MORE_HELP)
+    .action((words: string[], flags: ScanFlags) =>
+      flags.list ? listChecks() : withTargets(flags, words, (selection) => run(selection, flags)),
+    );
+};

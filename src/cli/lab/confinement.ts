@@ -1,0 +1,44 @@
+import type { Config, ServerSettings } from '../../gateway/config/config.ts';
+import { confinedProcess } from '../../gateway/upstream/sandboxed.ts';
+import { describeTarget, type LiveTarget, type Target } from '../../lab/target.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { processHost } from '../host.ts';
+
+export interface ConfinementFlags {
+  readonly sandbox?: boolean;
+  readonly allowRead?: readonly string[];
+  readonly allowWrite?: readonly string[];
+  readonly allowHost?: readonly string[];
+}
+
+export interface PreparedTarget {
+  readonly target: Target;
+  release?(): Promise<void>;
+}
+
+/** Confines a server if the flags or its own configuration say so. Where that cannot be done, nothing is started. */
+export async function confinedIfAsked(
+  target: LiveTarget,
+  server: ServerSettings,
+  flags: ConfinementFlags,
+  config: Config,
+): Promise<PreparedTarget> {
+  const { allowRead = [], allowWrite = [], allowHost = [] } = flags;
+  if (!flags.sandbox && !server.sandbox) {
+    if ([allowRead, allowWrite, allowHost].flat().length === 0) return { target };
+    throw new UserError('the --allow-… options widen a sandbox; add --sandbox');
+  }
+  if (target.kind !== 'process') return { target };
+  const { read = [], write = [], network = [] } = server.sandbox ?? {};
+  const sandbox = {
+    ...server.sandbox,
+    read: [...read, ...allowRead],
+    write: [...write, ...allowWrite],
+    network: [...network, ...allowHost],
+  };
+  const confined = await confinedProcess(server, sandbox, config, processHost());
+  return {
+    target: { ...target, process: confined.process, confines: describeTarget(target) },
+    release: confined.release,
+  };
+}

@@ -1,0 +1,20 @@
+import { readFile } from 'node:fs/promises';
+import type { Json } from '../../protocol/json.ts';
+import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
+import { parseJson } from '../../protocol/parse-json.ts';
+import { decodeText } from '../../protocol/text-file.ts';
+import { messageOf, UserError } from '../../protocol/user-error.ts';
+
+export async function readJsonFile(file: string): Promise<Json> {
+  const bytes = await readFile(file).catch((error: unknown): never => {
+    throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
+  });
+  const parsed = parseJson(decodeText(bytes) ?? '', DEFAULT_LIMITS.maxDepth);
+  if ('value' in parsed) return parsed.value;
+  const problems = {
+    syntax: 'is not valid JSON',
+    'duplicate-key': 'has a duplicate key',
+    'too-deep': `is nested deeper than ${DEFAULT_LIMITS.maxDepth} levels`,
+  };
+  throw new UserError(`${file} ${problems[parsed.problem]}`);
+}

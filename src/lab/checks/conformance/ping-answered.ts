@@ -1,0 +1,24 @@
+import { LEGACY_VERSIONS } from '../../../protocol/eras.ts';
+import { isObject, without } from '../../../protocol/json.ts';
+import { evidenceOf } from '../../probe/outcome.ts';
+import type { ServerCheck } from '../check.ts';
+import { specification } from '../sources.ts';
+
+export const pingAnswered: ServerCheck = {
+  id: 'ping-answered',
+  claim: 'A ping gets an empty result',
+  failure: 'Ping is not answered',
+  area: 'conformance',
+  source: specification('Ping', 'basic/utilities/ping'),
+  revisions: LEGACY_VERSIONS,
+  effect: 'reads',
+  severity: 'warning',
+  fix: 'Answer "ping" with {}. Clients use it to tell a live server from a dead one.',
+  trippedBy: ['unknown-ping'],
+  async run(subject) {
+    const { probe } = await subject.session('legacy');
+    const outcome = await probe.request('ping', undefined, { patienceMs: subject.patienceMs });
+    if (isObject(outcome.result) && Object.keys(without(outcome.result, '_meta')).length === 0) return [];
+    return [{ description: 'A ping did not get an empty result.', evidence: evidenceOf(outcome) }];
+  },
+};

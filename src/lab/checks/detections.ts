@@ -1,0 +1,45 @@
+import type { Json } from '../../protocol/json.ts';
+import { isOpaque } from '../../protocol/opaque.ts';
+import { forEachString, formatPath } from '../../protocol/strings.ts';
+import { sanitize } from '../../rules/injection/sanitize.ts';
+import type { Detection, RuleFilter } from '../../rules/rule.ts';
+import { stringOf } from '../text.ts';
+import type { Observation } from './check.ts';
+
+/** The rules as the gateway's default profile applies them. */
+export const DEFAULT_RULES: { readonly strict: boolean; readonly rulesOn: RuleFilter } = {
+  strict: false,
+  rulesOn: (rule) => rule.action.default !== 'off',
+};
+
+/** Where a judged value came from. */
+export interface Origin {
+  readonly tool?: string;
+  readonly label?: string;
+}
+
+/** Puts each hit beside the text that it is about. */
+export function observationsOf(detections: readonly Detection[], body: Json, { tool, label }: Origin): Observation[] {
+  if (detections.length === 0) return [];
+  const texts = new Map<string, string>();
+  forEachString(body, (text, { path }) => texts.set(formatPath(path), text));
+  return detections.map(({ rule, reason, where = '', span }) => {
+    const evidence = texts.get(where) ?? stringOf(body);
+    const place = [label, where].filter(Boolean).join(': ');
+    const description = `${place ? `In ${place}, ` : 'In the definition, '}${reason}.`;
+    return {
+      rule,
+      tool,
+      where: place,
+      description,
+      evidence,
+      span,
+      identity: evidence,
+      suspected: rule.action.default !== 'block',
+    };
+  });
+}
+
+export function injectionsIn(body: Json, origin: Origin): Observation[] {
+  return observationsOf(sanitize(body, { ...DEFAULT_RULES, skip: isOpaque }).findings, body, origin);
+}

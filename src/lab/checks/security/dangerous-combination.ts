@@ -1,0 +1,44 @@
+import { classifyTool } from '../../../policy/flow/classify.ts';
+import type { Trait } from '../../../policy/flow/vocabulary.ts';
+import { ALL_REVISIONS, type FleetCheck } from '../check.ts';
+import { needTools } from '../needs.ts';
+import { owaspRisk } from '../sources.ts';
+
+const EXAMPLES: number = 3;
+
+export const dangerousCombination: FleetCheck = {
+  id: 'dangerous-combination',
+  claim: "The tools together cannot read strangers' text, read private data and send it out",
+  failure: 'Tools combine into a path for stealing data',
+  area: 'security',
+  source: owaspRisk('MCP06'),
+  revisions: ALL_REVISIONS,
+  effect: 'reads',
+  severity: 'warning',
+  fix: 'Leave one of the three out, or put the servers behind the gateway, whose flow rules hold the sending call.',
+  cwe: ['CWE-200'],
+  owasp: ['MCP06', 'MCP10'],
+  trippedBy: ['dangerous-trio'],
+  runAcross(subjects) {
+    const tools = subjects.flatMap(({ target, survey }) =>
+      survey.tools.map((tool) => ({ server: target.name, tool: tool.name, traits: classifyTool(tool).traits })),
+    );
+    if (tools.length === 0) for (const subject of subjects) needTools(subject);
+    const having = (...wanted: readonly Trait[]): typeof tools =>
+      tools.filter(({ traits }) => wanted.some((trait) => traits.has(trait)));
+    const [outside, secret, exits] = [having('outside'), having('private'), having('sends', 'fetches')];
+    if (outside.length === 0 || secret.length === 0) return [];
+    const some = (found: typeof tools): string =>
+      found
+        .slice(0, EXAMPLES)
+        .map(({ server, tool }) => (subjects.length > 1 ? `${server}: ${tool}` : tool))
+        .join(', ');
+    return [...new Set(exits.map(({ server }) => server))].map((server) => ({
+      server,
+      suspected: true,
+      description:
+        'Text planted where one tool reads could have a model fetch private data with a second and send it out with a third.',
+      evidence: `reads strangers' text: ${some(outside)}; reads private data: ${some(secret)}; sends out: ${some(exits.filter((exit) => exit.server === server))}`,
+    }));
+  },
+};

@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { printable, shortened } from '../protocol/printable.ts';
+import type { Severity } from '../rules/rule.ts';
+import { Redactor } from '../rules/secret/redactor.ts';
+import type { CheckInfo, Observation } from './checks/check.ts';
+import { type Finding, SEVERITIES } from './report/model.ts';
+
+const MAX_EVIDENCE: number = 400;
+const MAX_TEXT: number = 600;
+
+/** Characters of evidence shown before the part that matters. */
+const LEAD_IN: number = 60;
+const INVISIBLE: RegExp = /\p{Cf}/gu;
+
+/** The one way into a report for text that a server had a hand in. */
+export class Scrubber {
+  readonly #redactor: Redactor;
+
+  constructor(credentials: readonly string[]) {
+    this.#redactor = new Redactor({ known: credentials });
+  }
+
+  /** Cut only after redaction, so that no half of a secret is left. */
+  text(text: string, length: number = MAX_TEXT, around: number = 0): string {
+    const redacted = this.#redact(text);
+    const start = redacted.length <= length ? 0 : Math.max(0, Math.min(around - LEAD_IN, redacted.length - length + 1));
+    const excerpt = start === 0 ? redacted : `…${redacted.slice(start).replace(/^[\udc00-\udfff]/, '')}`;
+    return shortened(printable(shortened(excerpt, length).replace(/\s*\n\s*/g, ' ')), length);
+  }
+
+  #redact(text: string): string {
+    const redacted = this.#redactor.redact(text, 'eager').text;
+    const visible = text.replace(INVISIBLE, '');
+    if (visible === text) return redacted;
+    // Invisible characters are evidence and stay, unless they may be hiding a secret from the redactor.
+    const second = this.#redactor.redact(visible, 'eager');
+    return second.findings.length > 0 ? second.text : redacted;
+  }
+}
+
+export function findingOf(check: CheckInfo, server: string, observation: Observation, scrubber: Scrubber): Finding {
+  const { rule, evidence, span } = observation;
+  const id = rule?.id ?? check.id;
+  const [tool, where] = [observation.tool, observation.where].map((text) => text && scrubber.text(text, 200));
+  return {
+    id,
+    check: check.id,
+    fingerprint: createHash('sha256')
+      .update(JSON.stringify([check.id, id, server, tool, where, observation.identity]))
+      .digest('hex')
+      .slice(0, 16),
+    title: rule?.title ?? check.failure,
+    description: scrubber.text(observation.description),
+    severity: observation.severity ?? rule?.severity ?? check.severity,
+    category: check.area,
+    status: observation.suspected ? 'suspected' : 'confirmed',
+    server,
+    ...(tool && { tool }),
+    ...(where && { where }),
+    cwe: rule?.cwe ?? check.cwe ?? [],
+    owasp: rule?.owasp ?? check.owasp ?? [],
+    evidence: scrubber.text(evidence, MAX_EVIDENCE, span?.start),
+    fix: rule?.fix ?? check.fix,
+  };
+}
+
+export function bySeverity(a: { readonly severity: Severity }, b: { readonly severity: Severity }): number {
+  return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
+}

@@ -1,0 +1,16 @@
+import { metaOf } from '../../../protocol/eras.ts';
+import { notificationOf } from '../../../protocol/messages.ts';
+import type { Misbehaviour } from '../misbehaviour.ts';
+
+export const unorderedProgress: Misbehaviour = {
+  id: 'unordered-progress',
+  summary: 'Report progress that goes backwards',
+  create: () => ({
+    answer(request, call, next) {
+      const { progressToken } = metaOf(request.params);
+      for (const progress of progressToken === undefined ? [] : [2, 1])
+        call.back.notify(notificationOf('notifications/progress', { progressToken, progress }));
+      return next(request, call);
+    },
+  }),
+};

@@ -1,0 +1,52 @@
+import { asString, type Json } from '../protocol/json.ts';
+import type { Scrubber } from './findings.ts';
+import type { ListName } from './probe/listing.ts';
+import { describeOutcome } from './probe/outcome.ts';
+import type { Latency, ServerRecord } from './report/model.ts';
+import type { Subject } from './subject.ts';
+import { describeTarget } from './target.ts';
+
+/** Why the examination is incomplete, as a sentence; with the last that the server wrote on stderr if it died. */
+export function problemOf({ lost, survey, opening }: Subject): string | undefined {
+  if (lost !== undefined) {
+    const lastWords = survey.transcript.filter(({ from, text }) => from === 'stderr' && text.trim()).slice(-3);
+    const died = /^(?:exited|was ended|closed)/.test(lost) && lastWords.length > 0;
+    return `The server ${lost}.${died ? ` Its last words: ${lastWords.map(({ text }) => text.trim()).join(' | ')}` : ''}`;
+  }
+  const { tools } = survey.lists;
+  const lastPage = tools?.pages.at(-1);
+  if (!opening?.capabilities.tools || !lastPage || tools?.complete) return undefined;
+  return `Not all tools could be listed: the server ${tools?.fault ?? describeOutcome(lastPage)}.`;
+}
+
+export function recordOf(subject: Subject, scrubber: Scrubber): ServerRecord {
+  const { target, transport, openings, survey, measured } = subject;
+  const { name, version } = openings[0]?.info ?? {};
+  const problem = problemOf(subject);
+  const short = (value: Json | undefined): string => scrubber.text(asString(value) ?? '', 100);
+  const scrubbed = <Item extends { readonly tool: string }>(item: Item): Item => ({ ...item, tool: short(item.tool) });
+  const { context, overhead } = measured;
+  const count = (list: ListName): number => survey.lists[list]?.items.length ?? 0;
+  return {
+    name: target.name,
+    target: scrubber.text(describeTarget(target)),
+    ...(transport && { transport }),
+    ...(target.kind === 'process' && { confined: target.confines !== undefined }),
+    revisions: openings.map(({ revision }) => short(revision)),
+    ...(name !== undefined && { info: { name: short(name), version: short(version) } }),
+    counts: { tools: count('tools'), prompts: count('prompts'), resources: count('resources') },
+    ...(problem && { problem: scrubber.text(problem) }),
+    ...(context && { context: { ...context, tools: context.tools.map(scrubbed) } }),
+    ...(overhead && { overhead: { ...overhead, calls: overhead.calls.map(scrubbed) } }),
+  };
+}
+
+export function latencyOf(subjects: readonly Subject[], scrubber: Scrubber): Record<string, Latency> {
+  const labelled = subjects.flatMap(({ target, measured }) =>
+    Object.entries(measured.latency ?? {}).map(([label, latency]) => [
+      `${subjects.length > 1 ? `${target.name}: ` : ''}${scrubber.text(label, 100)}`,
+      latency,
+    ]),
+  );
+  return Object.fromEntries(labelled);
+}
