@@ -141,3 +141,36 @@ test('a key from "access key" works until its caller is revoked, and the stop sw
   await access('revoke', 'caller', 'key:ci');
   expect(await status()).toBe(403);
 });
+
+test('explain answers for a caller as the gateway would, and check reports broad and unused grants', async () => {
+  const ci = apiKey('ci', { roles: ['finance'] });
+  const rules = [
+    { name: 'small', roles: ['finance'], servers: ['bank'], tools: ['transfer'], when: 'args.amount <= 1000' },
+    { name: 'admins', callers: ['user:root'] },
+  ];
+  const served = await startServe({
+    auth: { apiKeys: [ci.entry] },
+    access: { rules },
+    servers: { bank: scriptedServer({ tools: toolsNamed('transfer') }).entry },
+  });
+  await (await rawSession(served.url, () => bearer(ci.key))).call('transfer', { amount: 5 });
+  await served.stop();
+  const run = (command, ...args) => gatehouse([command, '--config', served.configFile, ...args], served);
+  const explain = (amount) =>
+    run(
+      'explain',
+      '--caller',
+      'key:ci',
+      '--server',
+      'bank',
+      '--tool',
+      'transfer',
+      '--args',
+      JSON.stringify({ amount }),
+    );
+  const [small, large, check] = await Promise.all([explain(5), explain(5000), run('check')]);
+  expect(small).toMatchObject({ status: 0, stdout: expect.stringContaining('rule "small" allows it') });
+  expect(large).toMatchObject({ status: 1, stdout: expect.stringContaining('(args.amount <= 1000) is false') });
+  expect(check.stdout).toMatch(/admins.*every tool of every server[\s\S]*admins.*no use of it/);
+  expect(check.stdout).not.toContain('small');
+});

@@ -41,6 +41,7 @@ test.each([
   '- **User ID:** 8',
   'Email: bob@shop.example',
   '<user_id>8</user_id>',
+  'Found 2, showing all\nuser_id,name\n8,Bob',
   'name,user_id\n"Lee, Ann",7\n"Roe, Bob",8',
   '| name | User ID |\n|---|---|\n| Bob | 8 |',
 ])('G10: %j holds someone else’s record', (text) => {

@@ -7,8 +7,11 @@ import { claimAt } from './caller.ts';
 import type { OwnerFields } from './settings.ts';
 import { tableCells } from './text-tables.ts';
 
-/** Each owner field, by its folded name, with its name as configured and the caller's own values. */
-type Owners = ReadonlyMap<string, { readonly field: string; readonly own: readonly string[] }>;
+/** An owner field under its configured name, with the caller's own values. */
+interface Owner {
+  readonly field: string;
+  readonly own: readonly string[];
+}
 
 const ONE: string = 'user|customer|client|employee|patient|member|person|student|subscriber|resident';
 const MANY: string = `(?:${ONE})s|people|staff`;
@@ -39,9 +42,18 @@ function scalarsOf(value: Json | undefined): readonly string[] {
   return typeof value === 'string' || typeof value === 'number' || value instanceof ExactNumber ? [String(value)] : [];
 }
 
+function isOwn({ own }: Owner, value: string): boolean {
+  return own.some((mine) => mine === value || (mine.includes('@') && mine.toLowerCase() === value.toLowerCase()));
+}
+
+function isForeign(owner: Owner, value: string): boolean {
+  return !isOwn(owner, value) && !NO_OWNER.test(value);
+}
+
 /** Finds owner fields that name someone other than one caller, in JSON and in the usual ways of printing it. */
 export class OwnRecords {
-  readonly #owners: Owners;
+  /** By folded name. */
+  readonly #owners: ReadonlyMap<string, Owner>;
   readonly #mentions: RegExp;
   readonly #labels: RegExp;
 
@@ -71,25 +83,14 @@ export class OwnRecords {
     return field && `the result holds a record whose ${field} is not the caller’s`;
   }
 
-  /** The field's configured name, if it is an owner field and the value is someone else's. */
-  #foreign(name: string, value: string): string | undefined {
-    const owner = this.#owners.get(folded(name));
-    if (!owner || NO_OWNER.test(value)) return undefined;
-    const isOwn = (own: string): boolean =>
-      own === value || (own.includes('@') && own.toLowerCase() === value.toLowerCase());
-    return owner.own.some(isOwn) ? undefined : owner.field;
-  }
-
   /** In a request an owner field has to be exactly the caller's: `""`, `null` or `{"$ne": 0}` may mean everyone. */
   #inMember(key: string, member: Json | undefined, exact: boolean): string | undefined {
     const owner = this.#owners.get(folded(key));
     if (!owner) return undefined;
     const values = scalarsOf(member);
-    const vague =
-      values.length === 0 ||
-      values.length !== (isArray(member) ? member.length : 1) ||
-      values.some((value) => NO_OWNER.test(value));
-    return (exact && vague) || values.some((value) => this.#foreign(key, value)) ? owner.field : undefined;
+    if (!exact) return values.some((value) => isForeign(owner, value)) ? owner.field : undefined;
+    const isPlain = values.length > 0 && values.length === (isArray(member) ? member.length : 1);
+    return isPlain && values.every((value) => isOwn(owner, value)) ? undefined : owner.field;
   }
 
   #inValue(value: Json | undefined, nesting: number, exact: boolean): string | undefined {
@@ -107,22 +108,24 @@ export class OwnRecords {
       const parsed = parseJson(text, DEFAULT_LIMITS.maxDepth);
       if ('value' in parsed) return this.#inValue(parsed.value, nesting + 1, exact);
     }
+    if (!this.#mentions.test(text)) return undefined;
     for (const [, name = '', quoted, bare = ''] of text.matchAll(this.#labels)) {
+      const owner = this.#owners.get(folded(name));
       // A bare value may end a sentence.
-      const field =
-        this.#foreign(name, quoted ?? bare) && this.#foreign(name, quoted ?? bare.replace(/[.!?*]{1,3}$/, ''));
-      if (field) return field;
+      const readings = quoted === undefined ? [bare, bare.replace(/[.!?*]{1,3}$/, '')] : [quoted];
+      if (owner && readings.every((value) => isForeign(owner, value))) return owner.field;
     }
-    return this.#inTables(text);
+    const search = { mentions: this.#mentions, columnsOf: (names: readonly string[]) => this.#ownerColumns(names) };
+    for (const [owner, cell] of tableCells(text, search)) if (isForeign(owner, cell)) return owner.field;
+    return undefined;
   }
 
-  #inTables(text: string): string | undefined {
-    if (!text.includes('\n') || !this.#mentions.test(text)) return undefined;
-    for (const [column, cell] of tableCells(text)) {
-      const field = this.#foreign(column, cell);
-      if (field) return field;
-    }
-    return undefined;
+  /** A row such as `| email | ann@shop.example |` belongs to a table of names and values, and heads nothing. */
+  #ownerColumns(names: readonly string[]): (readonly [number, Owner])[] {
+    return names.flatMap((name, index) => {
+      const owner = this.#owners.get(folded(name));
+      return owner && !isOwn(owner, names[index + 1] ?? '') ? [[index, owner] as const] : [];
+    });
   }
 }
 
