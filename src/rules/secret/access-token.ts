@@ -6,7 +6,7 @@ import { isDummy, isWordy } from './values.ts';
 
 /** Shapes that their issuers made recognisable. No capturing groups; every repetition has a bound. */
 const SHAPES: Readonly<Record<string, RegExp>> = {
-  JWT: /eyJ(?:(?![_-]eyJ)[\w-]){7,4096}\.(?:e[wy][\w-]{6,16384}\.[\w-]{0,2048}|[\w-]{0,1024}(?:\.[\w-]{8,16384}){3})/,
+  JWT: /eyJ(?:(?![_-]eyJ)[\w-]){7,4096}\.(?:e[wy3][\w-]{1,16384}\.[\w-]{0,2048}|[\w-]{0,1024}(?:\.[\w-]{8,16384}){3})/,
   AWS_ACCESS_KEY: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Za-z\d])/,
   GOOGLE_KEY: /AIza[\w-]{35}(?![\w-])|ya29\.[\w.-]{30,2048}|GOCSPX-[\w-]{28}/,
   GITHUB_TOKEN: /gh[pousr]_[A-Za-z\d]{30,255}|github_pat_\w{40,255}/,
@@ -15,7 +15,7 @@ const SHAPES: Readonly<Record<string, RegExp>> = {
   STRIPE_KEY: /[sr]k_(?:live|test)_[A-Za-z\d]{16,255}|whsec_[A-Za-z\d]{32,64}/,
   ANTHROPIC_KEY: /sk-ant-[a-z]{3,5}\d\d-[\w-]{20,255}/,
   OPENAI_KEY: /sk-(?:proj|svcacct|admin)-[\w-]{20,255}/,
-  API_KEY: /sk-(?:or-v1-)?[A-Za-z\d]{32,128}|(?:gsk_|xai-|pplx-)[A-Za-z\d]{48,96}|(?:r8_|tvly-)[A-Za-z\d]{32,40}/,
+  API_KEY: /sk-(?:or-v1-)?[A-Za-z\d]{20,128}|(?:gsk_|xai-|pplx-)[A-Za-z\d]{48,96}|(?:r8_|tvly-)[A-Za-z\d]{32,40}/,
   NPM_TOKEN: /npm_[A-Za-z\d]{36}(?![A-Za-z\d])/,
   PYPI_TOKEN: /pypi-AgE[\w-]{50,1024}/,
   HUGGING_FACE_TOKEN: /hf_[A-Za-z\d]{34,40}(?![A-Za-z\d])/,

@@ -15,6 +15,8 @@ const LINE_END: RegExp = /[ \t]{0,8}(?:[\r\n]|\\[rn]|$)/y;
 /** A call, an index, a type's parameters or a member of an object, as a stack trace quotes them. */
 const CODE: RegExp =
   /^[A-Za-z_$][A-Za-z_$.]*(?:\d\d)?[([<]|^(?:this|self|process|os|config|options|env|req|args)\.|^[a-z]+\|/;
+/** Narrower, for after a bare `=`, where a password with a bracket in it is the likelier reading. */
+const PLAIN_CODE: RegExp = /^[a-z_][a-z][\w.]+(?:[([][a-z_.]*)?$/;
 
 function withoutClosingPunctuation(value: string): string {
   let end = value.length;
@@ -24,12 +26,13 @@ function withoutClosingPunctuation(value: string): string {
 
 /** After a colon, a word is nearly always the start of a sentence: "token: the one from the last page". */
 function readsAsProse(text: string, assignment: Assignment, value: string): boolean {
+  if (assignment.isTight) return CODE.test(value) && PLAIN_CODE.test(value) && !isSurelyGenerated(value);
   if (CODE.test(value) && !isSurelyGenerated(value)) return true;
-  if (assignment.isTight) return false;
   if (!isWordy(value)) return /^\d{1,3}$|^https?:|^\(/.test(value) || /[^ -~]/.test(value);
-  const isHeaderOrVariable = /^X-|^[A-Z\d]+_[A-Z\d_]+$/.test(assignment.name);
+  // Parsers report a "token" too, so under that name it takes a header or a variable.
+  const isCredential = assignment.kind !== 'TOKEN' || /^X-|^[A-Z\d]+_[A-Z\d_]+$/.test(assignment.name);
   const standsAlone = matchAt(LINE_END, text, assignment.valueStart + value.length) !== null;
-  return !(standsAlone && (assignment.kind === 'PASSWORD' || isHeaderOrVariable));
+  return !(standsAlone && isCredential);
 }
 
 function assignmentHit(assignment: Assignment, search: SecretSearch): SecretHit | undefined {

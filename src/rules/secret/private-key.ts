@@ -1,7 +1,7 @@
 import { madeUp } from './made-up.ts';
 import type { SecretSearch } from './secret-rule.ts';
 import { endOfRun, NO_HITS, REDACTS, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
-import { looksRandom } from './values.ts';
+import { isPlaceholder, looksRandom } from './values.ts';
 
 export const PRIVATE_KEY: string = 'PRIVATE_KEY';
 export const KEY_HEADER: RegExp = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/;
@@ -17,11 +17,13 @@ const LINE: RegExp =
 const BASE64_RUNS: RegExp = /\\(?:u[\da-f]{4}|[^/])|\d{16,40}(?![\w+/=\\])|((?:[A-Za-z\d+/=]|\\\/){16,})/g;
 /** The same, where each line has a number or another short prefix. */
 const PREFIXED_LINE: RegExp = /(?:\r?\n|\\n)[^\n"\\]{0,40}?[A-Za-z\d+/=]{60,76}(?![A-Za-z\d+/=])/y;
-const ONLY_BASE64: RegExp = /^(?:\s|\\{1,4}[nr]){1,40}[A-Za-z\d+/=]{4}(?:[A-Za-z\d+/=\s.]|\\{1,4}[nr/])*$/;
+const ONLY_BASE64: RegExp = /^(?:\s|\\{1,4}[nr]){0,40}[A-Za-z\d+/=]{4}(?:[\w+/=\s.-]|\\{1,4}[nr/])*$/;
 
 /** Code that reads or writes keys has the header too, but no key material after it. */
 function startsWithMaterial(body: string): boolean {
-  return (body.slice(0, 320).match(/[A-Za-z\d+/]{32,}/g) ?? []).some((line) => looksRandom(line) || /AAAA/.test(line));
+  const runs = body.slice(0, 320).match(/[A-Za-z\d+/]{32,}/g) ?? [];
+  // Encoded DER starts with an M; OpenSSH's format has runs of zero bytes.
+  return runs.some((run) => looksRandom(run) || /^n?M[C-I].{58}|AAAA/.test(run));
 }
 
 function hitsAfter(header: RegExpExecArray, rest: string, search: SecretSearch): readonly SecretHit[] {
@@ -29,7 +31,8 @@ function hitsAfter(header: RegExpExecArray, rest: string, search: SecretSearch):
   const footer = KEY_FOOTER.exec(rest);
   const body = rest.slice(0, footer?.index ?? Math.max(endOfRun(LINE, rest, 0), endOfRun(PREFIXED_LINE, rest, 0)));
   const isShortKey =
-    search.eagerness === 'eager' && (footer ? ONLY_BASE64.test(body) : /^(?:\s|\\+[nr])+MI[A-Z]/.test(body));
+    search.eagerness === 'eager' &&
+    (footer ? ONLY_BASE64.test(body) && !isPlaceholder(body.trim()) : /^(?:\s|\\+[nr])+MI[A-Z]/.test(body));
   if (!startsWithMaterial(body) && !isShortKey) return NO_HITS;
   if (!body.includes('"')) {
     return [secretHit(PRIVATE_KEY, header.index, bodyStart + body.length + (footer?.[0].length ?? 0))];

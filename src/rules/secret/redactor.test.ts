@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fakeSecrets } from '../../../test/support/fake-secrets.ts';
@@ -38,7 +39,10 @@ describe('error text', () => {
       'token=§ was refused',
       ['abc', 'supersecret', 'top-secret-token', 'SECRET', 'a.b.c', 'dG9rZW4=', '12345', 'sample_9'],
     ],
-    ['Server=db;User Id=sa;Password=§;Database=x', ['hunter2', 'letmein', 'P@ss&word', '$2b$10$abcdef', 'Tr0ub(4dor']],
+    [
+      'Server=db;User Id=sa;Password=§;Database=x',
+      ['hunter2', 'letmein', 'P@ss&word', '$2b$10$abcdef', 'Tr0ub(4dor', 'Ab(x!9'],
+    ],
     ['DB_PASSWORD: §\nDB_HOST: db', ['hunter2', 'letmein']],
     ["{'api_key': '§', 'n': 1}", ['abcdef', 'k-123']],
     ['{"client_secret":"§"}', ['abc', 'a\\"b']],
@@ -141,6 +145,13 @@ describe('ordinary results', () => {
     const redacted = sure(`${text}\nThe end.`);
     for (const line of fake.keyLines) expect(redacted).not.toContain(line);
     expect(redacted).toMatch(/\nThe end\.$/);
+  });
+
+  test('R4: freshly generated keys go, the shortest kind too', () => {
+    for (let count = 0; count < 200; count++) {
+      const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+      expect(sure(key)).toBe('[REDACTED:PRIVATE_KEY]\n');
+    }
   });
 
   test('an environment file loses its generated values and keeps the rest', () => {
@@ -248,7 +259,7 @@ describe('the redactor', () => {
       fc.property(documents, fc.constantFrom(0, 2), (document, indent) => {
         JSON.parse(eager(JSON.stringify(document, undefined, indent)));
       }),
-      { numRuns: Number(process.env.RUNS ?? 3000) },
+      { numRuns: 3000 },
     );
   });
 
