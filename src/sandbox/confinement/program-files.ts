@@ -51,7 +51,8 @@ function scriptFiles(path: string): string[] {
 function runtimeFiles(program: string): string[] {
   const prefix = dirname(dirname(program));
   if (basename(dirname(program)) !== 'bin' || isTooWide(prefix)) return [];
-  return ['lib', 'lib64', 'pyvenv.cfg'].map((name) => join(prefix, name)).filter(existsSync);
+  const staysInside = (path: string): boolean => isWithin(realPath(path) ?? sep, realPath(prefix) ?? prefix);
+  return ['lib', 'lib64', 'pyvenv.cfg'].map((name) => join(prefix, name)).filter(staysInside);
 }
 
 /**

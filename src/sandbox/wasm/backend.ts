@@ -7,8 +7,13 @@ import type { ExecutionRequest, Limits } from '../execution.ts';
 import type { Host } from '../host.ts';
 import type { Job } from './engine.ts';
 
-/** With no `eval` in the process, text from the guest cannot become JavaScript even through a fault in the glue. */
-const NODE_FLAGS: readonly string[] = ['--disallow-code-generation-from-strings', '--no-warnings'];
+const NODE_FLAGS: readonly string[] = [
+  // With no `eval` in the process, text from the guest cannot become JavaScript even through a fault in the glue.
+  '--disallow-code-generation-from-strings',
+  // Most runs are too short to repay V8's optimiser, which would compete with them for the processor.
+  '--wasm-tiering-budget=200000000',
+  '--no-warnings',
+];
 
 function start(request: ExecutionRequest, limits: Limits, host: Host): Run {
   if (request.language === 'shell') throw new UserError('it runs Python and JavaScript only');

@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { projectRoot, temporaryFolder } from './command.ts';
+import { installFromDebian } from './debian.ts';
+
+export const hasBubblewrap = process.platform === 'linux' && (await installFromDebian('bwrap', ['bubblewrap']));
+export const backends = hasBubblewrap ? ['bubblewrap', 'wasm'] : ['wasm'];
+
+/** One state folder for every test that runs code, so that the embedded Python compiles its library once. */
+export const sharedHome = join(projectRoot, '.cache', 'sandbox-home');
+
+/** A file that any user could read, in a folder that any user could write to. */
+export function canaryFile(folder = temporaryFolder()) {
+  const canary = { folder, path: join(folder, 'canary.txt'), secret: crypto.randomUUID() };
+  writeFileSync(canary.path, canary.secret);
+  chmodSync(folder, 0o777);
+  return canary;
+}
+
+/** A loopback web server that counts who connects. */
+export async function listener(port = 0) {
+  const seen = { port, connections: 0 };
+  const server = createServer((_request, response) => response.end('reached'));
+  server.on('connection', () => seen.connections++);
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  seen.port = server.address().port;
+  return seen;
+}
+
+/** The processes of this machine with the text in their command line. */
+export function processesWith(text) {
+  return readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
+    } catch {
+      return false;
+    }
+  });
+}
