@@ -1,12 +1,23 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Cancellation } from '../src/protocol/cancellation.ts';
-import { parseExecutionRequest } from '../src/sandbox/execution.ts';
+import { DEFAULT_LIMITS, parseExecutionRequest } from '../src/sandbox/execution.ts';
 import { createSandbox } from '../src/sandbox/sandbox.ts';
-import { gatehouse, gatehouseScript, projectRoot, temporaryFolder } from './support/command.ts';
-import { backends, canaryFile, hasBubblewrap, listener, processesWith, sharedHome } from './support/sandbox.ts';
+import { wasmBackend } from '../src/sandbox/wasm/backend.ts';
+import { gatehouse, gatehouseScript, temporaryFolder } from './support/command.ts';
+import {
+  backends,
+  canaryFile,
+  copyForOrdinaryUser,
+  hasBubblewrap,
+  isRoot,
+  listener,
+  processesWith,
+  sharedHome,
+} from './support/sandbox.ts';
 
 const host = { home: sharedHome, env: process.env };
 const PATIENT = { timeoutMs: 30_000 };
@@ -125,6 +136,22 @@ describe('the embedded engines', () => {
   const sandbox = createSandbox({ backend: 'wasm', ...PATIENT }, host);
   afterAll(() => sandbox.close());
 
+  it('let no file hold memory past the workspace by its size, its name or its target', async () => {
+    const code = `
+import os
+file = open("a", "w")
+for attempt in (lambda: file.truncate(2 ** 25), lambda: os.rename("a", "b" * 9999), lambda: os.symlink("c" * 9999, "d")):
+    try: attempt()
+    except OSError: print("refused")`;
+    expect((await sandbox.run({ language: 'python', code })).logs).toBe('refused\n'.repeat(3));
+  });
+
+  it('B6: end by themselves when no gateway is left to stop them', async () => {
+    const limits = { ...DEFAULT_LIMITS, timeoutMs: 1 };
+    const { child } = wasmBackend.start({ language: 'javascript', code: 'setTimeout(() => {}, 40000)' }, limits, host);
+    expect(await text(child.stdout)).toContain('timed out');
+  });
+
   it.each([
     ['python', 'import js'],
     ['python', 'import ctypes; ctypes.pythonapi.emscripten_run_script(b"1")'],
@@ -186,17 +213,13 @@ describe.skipIf(!hasBubblewrap)('bubblewrap', () => {
     await vi.waitUntil(() => running(sleep).length === 0, EVENTUALLY);
   });
 
-  it.skipIf(process.getuid?.() !== 0)('holds for an ordinary user as it does for root', () => {
+  it.skipIf(!isRoot)('holds for an ordinary user as it does for root', () => {
     const canary = canaryFile();
-    for (const path of ['package.json', 'dist', 'node_modules/commander']) {
-      cpSync(realpathSync(join(projectRoot, path)), join(canary.folder, path), { recursive: true });
-    }
-    const node = join(canary.folder, 'node');
-    cpSync(process.execPath, node);
+    const { node, script, user } = copyForOrdinaryUser();
     const asUser = (language, input) => {
       const env = { PATH: '/usr/bin:/bin', HOME: canary.folder };
-      const args = ['dist/gatehouse.js', 'run', '--backend', 'bubblewrap', '--timeout-ms', '30000', '-l', language];
-      return JSON.parse(spawnSync(node, args, { uid: 54321, gid: 54321, cwd: canary.folder, env, input }).stdout);
+      const args = [script, 'run', '--backend', 'bubblewrap', '--timeout-ms', '30000', '-l', language];
+      return JSON.parse(spawnSync(node, args, { ...user, cwd: canary.folder, env, input }).stdout);
     };
     const sleep = markedSleep();
     expect(asUser('python', FORK_BOMB).logs).toBe('True\n');

@@ -7,12 +7,13 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { build } from 'esbuild';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { confine } from '../src/sandbox/confine.ts';
 import { mayDial, parseHost } from '../src/sandbox/confinement/hosts.ts';
 import { officialServer, projectRoot, temporaryFolder } from './support/command.ts';
 import { installFromDebian } from './support/debian.ts';
-import { canaryFile, hasBubblewrap, listener } from './support/sandbox.ts';
+import { canaryFile, copyForOrdinaryUser, hasBubblewrap, isRoot, listener } from './support/sandbox.ts';
 
 const hasRuntimeNeeds =
   hasBubblewrap && (await installFromDebian('socat', ['socat'])) && (await installFromDebian('rg', ['ripgrep']));
@@ -39,12 +40,15 @@ async function printedBy({ command, args, env, cwd }) {
   return JSON.parse((await promisify(execFile)(command, args, { env, cwd })).stdout);
 }
 
-/** What each expression gives inside the sandbox, or "refused". */
-async function attempts(expressions, settings, host) {
-  const code = `(async () => { const results = [];
+/** Prints what each expression gives, or "refused". */
+function attemptsProgram(expressions) {
+  return `(async () => { const results = [];
     for (const attempt of [${expressions.map((text) => `async () => ${text}`)}]) results.push(await attempt().catch(() => 'refused') ?? 'done');
     console.log(JSON.stringify(results)); })()`;
-  return printedBy(await confined({ command: 'node', args: ['-e', code] }, settings, host));
+}
+
+async function attempts(expressions, settings, host) {
+  return printedBy(await confined({ command: 'node', args: ['-e', attemptsProgram(expressions)] }, settings, host));
 }
 
 const read = (path) => `fs.readFileSync('${path}', 'utf8')`;
@@ -97,6 +101,26 @@ describe.skipIf(!hasBubblewrap)('a confined server', () => {
     const results = await attempts([...tried, lookUp], { network });
     expect(results).toEqual(['reached', 'reached', 'refused', expect.stringMatching(/^127\.77\./)]);
     expect(unlisted.connections).toBe(0);
+  });
+
+  it.skipIf(!isRoot)('is confined by an ordinary user as it is by root', async () => {
+    const { node, script, user } = copyForOrdinaryUser();
+    const [granted, outside, listed, unlisted] = [canaryFile(), canaryFile(), await listener(), await listener()];
+    const driver = join(dirname(script), 'driver.js');
+    const entryPoints = [join(projectRoot, 'src/sandbox/confine.ts')];
+    await build({ entryPoints, outfile: driver, bundle: true, format: 'esm', platform: 'node' });
+    const tried = [read(granted.path), read(outside.path), get(listed.port), get(unlisted.port)];
+    const call = [
+      { command: node, args: ['-e', attemptsProgram(tried)], env: {} },
+      { read: [granted.folder], network: [`127.0.0.1:${listed.port}`, 'never-dialled.test'] },
+      { home: join(granted.folder, 'state'), env: { PATH: '/usr/bin:/bin' } },
+    ];
+    const code = `import { confine } from '${driver}'; import { spawn } from 'node:child_process';
+      const { process: { command, args, env }, release } = await confine(...${JSON.stringify(call)});
+      spawn(command, args, { env, stdio: 'inherit' }).on('exit', release);`;
+    const options = { ...user, cwd: '/', env: {} };
+    const { stdout } = await promisify(execFile)(node, ['--input-type=module', '-e', code], options);
+    expect(JSON.parse(stdout)).toEqual([granted.secret, 'refused', 'reached', 'refused']);
   });
 
   it('cannot uncover the state folder or a hidden file, even with / granted', async () => {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -10,7 +10,7 @@ import { connectOfficial, startServe } from './support/served.ts';
 
 describe.each(backends)('execute_code over HTTP on %s', (backend) => {
   beforeAll(async () => {
-    if (backend === 'wasm' && !existsSync(join(sharedHome, 'sandbox'))) {
+    if (backend === 'wasm') {
       await createSandbox({ backend }, { home: sharedHome, env: {} }).run({ language: 'python', code: '' });
     }
   });

@@ -1,5 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -40,4 +41,20 @@ export function processesWith(text) {
       return false;
     }
   });
+}
+
+export const isRoot = process.getuid?.() === 0;
+
+/** Node and the build, where a user who is not root can reach them. Only commands that need no other package work. */
+export function copyForOrdinaryUser() {
+  const folder = temporaryFolder();
+  chmodSync(folder, 0o755);
+  for (const path of ['package.json', 'dist', 'node_modules/commander']) {
+    cpSync(realpathSync(join(projectRoot, path)), join(folder, path), { recursive: true });
+  }
+  const user = { uid: 54321, gid: 54321 };
+  const isReachable = spawnSync(process.execPath, ['--version'], { ...user, cwd: '/' }).status === 0;
+  const node = isReachable ? process.execPath : join(folder, 'node');
+  if (!isReachable) cpSync(process.execPath, node);
+  return { node, script: join(folder, 'dist/gatehouse.js'), user };
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { UserError } from '../../protocol/user-error.ts';
 import { type Backend, type Run, STATUS_FD } from '../backend.ts';
@@ -50,6 +50,14 @@ function isOpenToAll(path: string): boolean {
   return (statSync(path).mode & 0o001) !== 0 && (path === '/' || isOpenToAll(dirname(path)));
 }
 
+/** Our own Node, unless it lies where root's runs cannot reach. Some builds load themselves from `../lib`. */
+function nodeMounts(): string[] {
+  const node = isRoot() && !isOpenToAll(process.execPath) ? systemProgram('node') : process.execPath;
+  const libraries = join(node, '../../lib');
+  const isShared = existsSync(join(libraries, `libnode.so.${process.versions.modules}`));
+  return ['--ro-bind', node, '/node/bin/node', ...(isShared ? ['--ro-bind', libraries, '/node/lib'] : [])];
+}
+
 const INTERPRETERS: Readonly<Record<Language, (limits: Limits) => Interpreter>> = {
   python: ({ memoryMb }): Interpreter => ({
     script: '/code/main.py',
@@ -64,13 +72,9 @@ const INTERPRETERS: Readonly<Record<Language, (limits: Limits) => Interpreter>> 
   // V8 reserves gigabytes of address space, and with its compilers on hundreds of megabytes of data.
   javascript: ({ memoryMb }): Interpreter => ({
     script: '/code/main.js',
-    command: ['/code/node', '--jitless', '--no-expose-wasm', '--v8-pool-size=1'],
+    command: ['/node/bin/node', '--jitless', '--no-expose-wasm', '--v8-pool-size=1'],
     memoryLimit: `--data=${(memoryMb + NODE_RESERVE_MB) * MEGABYTE}`,
-    mounts: [
-      '--ro-bind',
-      isRoot() && !isOpenToAll(process.execPath) ? systemProgram('node') : process.execPath,
-      '/code/node',
-    ],
+    mounts: nodeMounts(),
   }),
 };
 

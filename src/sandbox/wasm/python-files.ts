@@ -5,7 +5,7 @@ export const WORKSPACE: string = '/workspace';
 
 /** What an empty file or a folder is charged, so that their number is bounded too. */
 const ENTRY_BYTES: number = 4096;
-const MAX_NAME_LENGTH: number = 255;
+const MAX_PATH_LENGTH: number = 4096;
 const O_APPEND: number = 0o2000;
 
 interface FileNode {
@@ -29,7 +29,7 @@ export interface FileSystem {
   chdir(path: string): void;
   writeFile(path: string, contents: string | Uint8Array): void;
   readFile(path: string): Uint8Array;
-  lookupPath(path: string): { readonly node: FileNode };
+  lookupPath: (path: string, options?: object) => { readonly node: FileNode };
   isFile(mode: number): boolean;
   createNode: (parent: FileNode, name: string, mode: number, device: number) => FileNode;
   nodePermissions: (node: FileNode, wanted: string) => number;
@@ -43,7 +43,7 @@ export interface FileSystem {
  * since an open descriptor may still hold it.
  */
 export function restrictFiles(files: FileSystem, quotaBytes: number, print: Print): void {
-  const { createNode, nodePermissions, doTruncate, write } = files;
+  const { lookupPath, createNode, nodePermissions, doTruncate, write } = files;
   const workspace = files.lookupPath(WORKSPACE).node;
   const terminals = ['/dev/tty', '/dev/tty1'].map((path) => files.lookupPath(path).node);
   const largestSizes = new WeakMap<FileNode, number>();
@@ -65,12 +65,16 @@ export function restrictFiles(files: FileSystem, quotaBytes: number, print: Prin
     largestSizes.set(node, size);
   }
 
+  files.lookupPath = (path, options): { readonly node: FileNode } => {
+    if (path.length > MAX_PATH_LENGTH) throw new files.ErrnoError(Errno.nameTooLong);
+    return lookupPath(path, options);
+  };
   files.nodePermissions = (node, wanted): number => {
     const isDevice = (node.mode & 0o170000) === 0o020000;
     return wanted.includes('w') && !isDevice && !isInWorkspace(node) ? Errno.readOnly : nodePermissions(node, wanted);
   };
   files.createNode = (parent, name, mode, device): FileNode => {
-    charge(ENTRY_BYTES + Math.max(0, name.length - MAX_NAME_LENGTH));
+    charge(ENTRY_BYTES);
     return createNode(parent, name, mode, device);
   };
   files.doTruncate = (stream, node, length): void => {

@@ -2,11 +2,11 @@ import { sleep } from './engine.ts';
 
 export type HostFunction = (...args: never[]) => unknown;
 
-export const Errno = { noSpace: 51, noSuchCall: 52, readOnly: 69 } as const;
+export const Errno = { nameTooLong: 37, noSpace: 51, noSuchCall: 52, readOnly: 69 } as const;
 
 /** Emscripten answers these from a file system that it keeps in memory. No folder of the host is mounted in it. */
 const FILE_CALLS: string = `chdir chmod dup dup3 faccessat fadvise64 fallocate fchdir fchmod fchmodat2 fcntl64 fdatasync
-  fstat64 ftruncate64 getcwd getdents64 ioctl lstat64 mkdirat newfstatat openat readlinkat renameat rmdir stat64 symlinkat
+  fstat64 ftruncate64 getcwd getdents64 ioctl lstat64 mkdirat newfstatat openat readlinkat renameat rmdir stat64
   truncate64 unlinkat utimensat`;
 
 const DESCRIPTORS_CLOCKS_AND_MEMORY: string = `fd_close fd_fdstat_get fd_pread fd_pwrite fd_read fd_seek fd_sync fd_write
