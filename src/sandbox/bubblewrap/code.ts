@@ -29,6 +29,10 @@ const NOBODY: number = 65534;
 /** What Node reserves before it runs a line. It counts against the data limit but is never touched. */
 const NODE_RESERVE_MB: number = 96;
 
+/** Before Node 24, `--jitless` alone prints a warning about WebAssembly; from 24 on, the second flag is unknown. */
+const JITLESS: readonly string[] =
+  Number.parseInt(process.versions.node, 10) < 24 ? ['--jitless', '--no-expose-wasm'] : ['--jitless'];
+
 interface Interpreter {
   readonly script: string;
   readonly command: readonly string[];
@@ -72,7 +76,7 @@ const INTERPRETERS: Readonly<Record<Language, (limits: Limits) => Interpreter>> 
   // V8 reserves gigabytes of address space, and with its compilers on hundreds of megabytes of data.
   javascript: ({ memoryMb }): Interpreter => ({
     script: '/code/main.js',
-    command: ['/node/bin/node', '--jitless', '--no-expose-wasm', '--v8-pool-size=1'],
+    command: ['/node/bin/node', ...JITLESS, '--v8-pool-size=1'],
     memoryLimit: `--data=${(memoryMb + NODE_RESERVE_MB) * MEGABYTE}`,
     mounts: nodeMounts(),
   }),

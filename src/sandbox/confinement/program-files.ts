@@ -16,7 +16,12 @@ export function foldersAbove(path: string): string[] {
 
 /** A folder that is, or holds, the user's home is never part of a program. */
 function isTooWide(folder: string): boolean {
-  return isWithin(realPath(homedir()) ?? homedir(), folder);
+  try {
+    return isWithin(realPath(homedir()) ?? homedir(), folder);
+  } catch {
+    // A container's user may have no home at all.
+    return folder === sep;
+  }
 }
 
 /** A stranger's package could hold a link from `lib` to ~/.ssh, so links earn no grant. */
