@@ -9,6 +9,7 @@ export default defineConfig({
     sequence: { shuffle: true },
     // Many tests wait on child processes, so more workers than cores still pays on a small machine.
     maxWorkers: 3,
+    expect: { poll: { timeout: 30_000 } },
     testTimeout: 60_000,
     hookTimeout: 180_000,
   },

@@ -103,14 +103,14 @@ export function startOnStdio(args, { home = temporaryFolder(), env = {}, cwd, on
   return session;
 }
 
-/** `gatehouse wrap` in front of a recording server named `test`, after the handshake unless `capabilities` is null. */
+/** `gatehouse wrap` in front of a recording server, after the handshake unless `capabilities` is null. */
 export async function wrapScripted(
   setup = {},
-  { flags = [], config = {}, server = {}, capabilities = {}, ...options } = {},
+  { name = 'test', flags = [], config = {}, server = {}, capabilities = {}, ...options } = {},
 ) {
   const upstream = scriptedServer(setup);
-  const file = writeConfig({ ...config, servers: { ...config.servers, test: { ...upstream.entry, ...server } } });
-  const session = startOnStdio(['wrap', '--config', file, '--name', 'test', ...flags], options);
+  const file = writeConfig({ ...config, servers: { ...config.servers, [name]: { ...upstream.entry, ...server } } });
+  const session = startOnStdio(['wrap', '--config', file, '--name', name, ...flags], options);
   const greeting = capabilities && (await session.initialize(capabilities));
   return Object.assign(session, { upstream, greeting, configFile: file });
 }

@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { expect, it } from 'vitest';
+import { projectRoot } from './support/command.ts';
+
+const PURE = ['protocol', 'rules', 'policy'];
+const IO = ['transport', 'identity', 'store', 'sandbox', 'clients'];
+const PRODUCTS = ['gateway', 'lab', 'dashboard'];
+const mayImport = (folder) => {
+  if (PURE.includes(folder)) return PURE.slice(0, PURE.indexOf(folder));
+  if (IO.includes(folder)) return PURE;
+  return PRODUCTS.includes(folder) ? [...PURE, ...IO] : [...PURE, ...IO, ...PRODUCTS];
+};
+
+const sources = readdirSync(join(projectRoot, 'src'), { recursive: true })
+  .filter((file) => /(?<!\.test|\.contract)\.ts$/.test(file))
+  .map((file) => ({ file, folder: file.split(sep)[0], text: readFileSync(join(projectRoot, 'src', file), 'utf8') }));
+
+it('imports point one way', () => {
+  const backwards = sources.flatMap(({ file, folder, text }) =>
+    [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)]
+      .map(([, path]) => join(dirname(file), path).split(sep)[0])
+      .filter((target) => target !== folder && !mayImport(folder).includes(target))
+      .map((target) => `${file} -> ${target}`),
+  );
+  expect(backwards).toEqual([]);
+});
+
+it('only the command line and the entry points of child processes read arguments and the environment', () => {
+  const code = (text) => text.replace(/(["'`])(?:\\.|(?!\1).)*\1|\/\/.*/g, '');
+  const readers = sources.filter(
+    ({ file, folder, text }) =>
+      folder !== 'cli' && !file.endsWith('.entry.ts') && /process\.(?:env|argv)\b/.test(code(text)),
+  );
+  expect(readers.map(({ file }) => file)).toEqual([]);
+});
