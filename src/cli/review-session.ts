@@ -13,14 +13,15 @@ export async function withReviewDesk(
 ): Promise<void> {
   const host = processHost();
   const stores = await openStores(config, host.home, host.warn);
+  const redactor = new Redactor();
   const log = await openAuditLog({
     home: host.home,
     settings: config.audit,
-    redactor: new Redactor(),
+    redactor,
     warn: host.warn,
   });
   try {
-    await work(new ReviewDesk(stores, new Journal(log, host)), stores);
+    await work(new ReviewDesk(stores, new Journal(log, redactor, host)), stores);
   } finally {
     await stores.close();
     await log.close();

@@ -31,7 +31,7 @@ export class Gateway {
   static async open(config: Config, host: Host): Promise<Gateway> {
     const redactor = new Redactor({ known: secretsOf(config, host.env).map(({ value }) => value) });
     const log = await openAuditLog({ home: host.home, settings: config.audit, redactor, warn: host.warn });
-    const journal = new Journal(log, host);
+    const journal = new Journal(log, redactor, host);
     try {
       return new Gateway(host, log, journal, await setUp(config, host, journal));
     } catch (error) {

@@ -1,5 +1,6 @@
 import type { AuditEvent, AuditSink } from '../policy/audit-event.ts';
 import type { FrameFault } from '../protocol/frame.ts';
+import type { Redactor } from '../rules/secret/redactor.ts';
 import type { Host } from './host.ts';
 
 export type Incident = Pick<AuditEvent, 'server' | 'method' | 'sender' | 'status' | 'reason'> & Partial<AuditEvent>;
@@ -12,10 +13,13 @@ const MAX_PROBLEMS_REMEMBERED: number = 1000;
 export class Journal implements AuditSink {
   readonly #log: AuditSink;
   readonly #host: Host;
+  /** The log's own. It outlives reloads, so it is taught each secret as that becomes known. */
+  readonly redactor: Redactor;
   readonly #reported: Set<string> = new Set();
   #faults: { since: number; count: number } = { since: 0, count: 0 };
 
-  constructor(log: AuditSink, host: Host) {
+  constructor(log: AuditSink, redactor: Redactor, host: Host) {
+    this.redactor = redactor;
     this.#log = log;
     this.#host = host;
   }

@@ -43,9 +43,12 @@ export async function setUp(config: Config, host: Host, journal: Journal, previo
     const stores = keepsStores ? previous.stores : await openStores(config, host.home, host.warn);
     if (!keepsStores) made.push(stores);
     const servers = enabledServers(config, host);
+    const onSecret = (secret: string): void => {
+      for (const known of [redactor, journal.redactor]) known.learn(secret);
+    };
     const identity = await openIdentity(
       { ...config, servers: Object.fromEntries(servers) },
-      { home: host.home, audit: journal, warn: host.warn },
+      { home: host.home, audit: journal, warn: host.warn, onSecret },
     );
     made.push(identity);
     const secrets = [...secretsOf(config, host.env), ...identity.secrets.map((value) => ({ value }))];
@@ -53,6 +56,7 @@ export async function setUp(config: Config, host: Host, journal: Journal, previo
       known: secrets.map(({ value }) => value),
       hideInternalHosts: config.hideInternalHosts,
     });
+    for (const { value } of secrets) journal.redactor.learn(value);
     const makeGuard = await guardMaker(config, {
       home: host.home,
       stores,
@@ -80,7 +84,7 @@ export async function setUp(config: Config, host: Host, journal: Journal, previo
       const capabilities = settings.capabilities ?? identity.certifiedCapabilities(name);
       plans.set(name, {
         settings: { ...settings, capabilities },
-        connector,
+        connector: { ...connector, open: identity.onlyIfAttested(name, connector.open) },
         makeGuard,
         connectionKey: key,
       });

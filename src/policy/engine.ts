@@ -70,7 +70,15 @@ export class PolicyEngine {
 
   /** Never throws or rejects. */
   judge(crossing: Crossing): Awaitable<Decision> {
-    return this.#continue(new Run(crossing), 0);
+    return this.#continue(new Run(crossing), this.#stages[crossing.sender], 0);
+  }
+
+  /** Only whether this caller may reach this server at all, for work that must be done before the full judgement. */
+  async letsIn(crossing: Crossing): Promise<boolean> {
+    const atTheDoor = this.#stages.client.filter(
+      ({ name }) => name === 'hmac' || name === 'access' || name === 'attestation',
+    );
+    return (await this.#continue(new Run(crossing), atTheDoor, 0)).outcome !== 'deny';
   }
 
   /** Lets the stages remember a message that goes on. If one cannot, this is why the message must stop after all. */
@@ -89,13 +97,14 @@ export class PolicyEngine {
     return Promise.all(commits).then((all) => (crossing.server.profile === 'monitor' ? undefined : all.find(Boolean)));
   }
 
-  #continue(run: Run, from: number): Awaitable<Decision> {
-    const stages = this.#stages[run.crossing.sender];
+  #continue(run: Run, stages: readonly Stage[], from: number): Awaitable<Decision> {
     for (let index = from; index < stages.length; index++) {
       const stage = stages[index] as Stage;
       const ruling = rule(stage, run.crossing);
       if (ruling instanceof Promise) {
-        return ruling.then((settled) => (run.denies(stage, settled) ? run.decision() : this.#continue(run, index + 1)));
+        return ruling.then((settled) =>
+          run.denies(stage, settled) ? run.decision() : this.#continue(run, stages, index + 1),
+        );
       }
       if (run.denies(stage, ruling)) break;
     }

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
-import type { AuditSink } from '../../policy/audit-event.ts';
 import { PolicyEngine } from '../../policy/engine.ts';
 import { DefinitionScreen } from '../../policy/pins/definition-screen.ts';
 import { type OwnedSecret, SecretLedger } from '../../policy/secret-ledger.ts';
 import { ServerPolicy } from '../../policy/server-policy.ts';
 import type { Stage } from '../../policy/stage.ts';
 import { askLabelStage, askLimitStage } from '../../policy/stages/asks.ts';
+import { auditRequiredStage } from '../../policy/stages/audit-required.ts';
 import { capabilityStage } from '../../policy/stages/capabilities.ts';
 import { codeStage } from '../../policy/stages/code.ts';
 import { namespaceStage } from '../../policy/stages/namespace.ts';
@@ -38,19 +38,6 @@ export interface GuardParts {
 
 export type GuardMaker = (name: string, server: ServerSettings, tasks: TaskOrigins) => Guard;
 
-/** With `audit.required`, nothing passes unrecorded. */
-function auditStage(audit: AuditSink): Stage {
-  return {
-    name: 'access',
-    enforcedWhenMonitoring: true,
-    judge({ sender, kind }): undefined {
-      if (audit.outage !== undefined && sender === 'client' && kind === 'request') {
-        throw new Error(`the audit log is required and cannot be written: ${audit.outage}`);
-      }
-    },
-  };
-}
-
 /** Builds the stages that all servers share under this configuration, and returns how to finish them for one. */
 export async function guardMaker(config: Config, parts: GuardParts): Promise<GuardMaker> {
   const { home, stores, journal, redactor } = parts;
@@ -60,7 +47,7 @@ export async function guardMaker(config: Config, parts: GuardParts): Promise<Gua
   );
   const asks = config.asks ?? {};
   const shared: Stage[] = [
-    ...(config.audit?.required ? [auditStage(journal)] : []),
+    ...(config.audit?.required ? [auditRequiredStage(journal)] : []),
     ...parts.identityStages,
     capabilityStage,
     await patternStage({ patterns: config.patterns, ownPaths, homeFolder: homedir() }),
@@ -75,7 +62,7 @@ export async function guardMaker(config: Config, parts: GuardParts): Promise<Gua
   ];
   const now = (): number => journal.now();
   const approvals = new Approvals(stores.approvals, redactor, config.approvals?.expireSeconds);
-  const recorder = new Recorder(journal, redactor, now);
+  const recorder = new Recorder(journal, redactor);
 
   return (name: string, server: ServerSettings, tasks: TaskOrigins): Guard => {
     const screen = new DefinitionScreen();

@@ -2,11 +2,14 @@ import type { Crossing } from '../../policy/crossing.ts';
 import type { PolicyEngine } from '../../policy/engine.ts';
 import { type Awaitable, andThen, type Objection } from '../../policy/stage.ts';
 import { embeddedAsks, withAskParams } from '../../protocol/asks.ts';
-import { asObject, type Json } from '../../protocol/json.ts';
+import { asObject, type Json, type JsonObject, without } from '../../protocol/json.ts';
+import type { Message } from '../../protocol/messages.ts';
 import type { Exchange } from './recorder.ts';
 
 export type Stop = { readonly cause: Objection; readonly stopped: Crossing };
-export type Passage = { readonly body: Json | undefined } | Stop;
+/** What goes on: the body and, if policy changed them, the members of the envelope that JSON-RPC does not define. */
+export type Passed = { readonly body: Json | undefined; readonly extras?: JsonObject };
+export type Passage = Passed | Stop;
 
 /** Lets a judged message go on, once the stages have remembered it. */
 export function admit(
@@ -43,8 +46,41 @@ async function judgeWithAsks(engine: PolicyEngine, carrier: Crossing, exchange: 
   return 'cause' in passage ? passage : { body: withAskParams(asObject(passage.body), judged) };
 }
 
-/** Puts one message through policy, adding what was said to its exchange. */
-export function cross(engine: PolicyEngine, crossing: Crossing, exchange: Exchange): Awaitable<Passage> {
+function judgeBody(engine: PolicyEngine, crossing: Crossing, exchange: Exchange): Awaitable<Passage> {
   const carriesAsks = crossing.sender === 'server' && embeddedAsks(crossing.body).length > 0;
   return carriesAsks ? judgeWithAsks(engine, crossing, exchange) : judgeOne(engine, crossing, exchange);
+}
+
+const ENVELOPE: readonly string[] = ['jsonrpc', 'id', 'method', 'params', 'result', 'error'];
+
+function extrasOf(message: Message): JsonObject | undefined {
+  for (const key in message) if (!ENVELOPE.includes(key)) return without(message, ...ENVELOPE);
+  return undefined;
+}
+
+/** Puts one message through policy, adding what was said to its exchange. What we relay unknown, we scan too. */
+export function cross(
+  engine: PolicyEngine,
+  message: Message,
+  crossing: Crossing,
+  exchange: Exchange,
+): Awaitable<Passage> {
+  const extras = extrasOf(message);
+  if (!extras) return judgeBody(engine, crossing, exchange);
+  const envelope: Crossing = { ...crossing, kind: 'notification', method: '(envelope)', body: extras, tool: undefined };
+  return andThen(judgeOne(engine, envelope, exchange), (outer): Awaitable<Passage> => {
+    if ('cause' in outer) return { cause: { ...outer.cause, action: 'block' }, stopped: crossing };
+    return andThen(judgeBody(engine, crossing, exchange), (inner) =>
+      'cause' in inner || outer.body === extras ? inner : { ...inner, extras: asObject(outer.body) },
+    );
+  });
+}
+
+/** The message as it goes on: the very same one, unless policy changed something. */
+export function asPassed<Sent extends Message>(message: Sent, { body, extras }: Passed): Sent {
+  const member = 'method' in message ? 'params' : 'error' in message ? 'error' : 'result';
+  const sent: JsonObject = message;
+  if (body === sent[member] && !extras) return message;
+  const kept = extras ? { ...extras, ...without(sent, ...Object.keys(extrasOf(message) ?? {})) } : sent;
+  return { ...kept, [member]: body } as Message as Sent;
 }

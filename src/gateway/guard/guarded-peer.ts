@@ -2,17 +2,25 @@ import type { AuditStatus } from '../../policy/audit-event.ts';
 import type { Crossing } from '../../policy/crossing.ts';
 import { type Awaitable, andThen, type Objection } from '../../policy/stage.ts';
 import { asObject, asString, type JsonObject } from '../../protocol/json.ts';
-import { type Notification, type Request, type Response, type RpcError, resultOf } from '../../protocol/messages.ts';
+import {
+  ErrorCode,
+  errorOf,
+  type Notification,
+  notificationOf,
+  type Request,
+  type Response,
+  resultOf,
+} from '../../protocol/messages.ts';
 import type { Call, Open, Peer, Receiver } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import { requestWithin } from '../deadline.ts';
 import { InOrder } from '../in-order.ts';
 import type { Reply } from './approvals.ts';
-import { admit, cross, type Passage, type Stop } from './checkpoint.ts';
+import { admit, asPassed, cross, type Passage, type Stop } from './checkpoint.ts';
 import { declaredIn, withGrantedOnly } from './declared-capabilities.ts';
 import type { Guard } from './guard.ts';
-import type { Exchange } from './recorder.ts';
+import { beginExchange, type Exchange } from './recorder.ts';
 import { ToolCatalogue } from './tool-catalogue.ts';
 
 /** They are meant to stay open. */
@@ -114,26 +122,27 @@ export class GuardedPeer implements Peer {
   #listIfNeeded(guard: Guard, request: Request, call: Call): Promise<void> | undefined {
     const tool = request.method === 'tools/call' ? asString(request.params?.name) : undefined;
     if (tool === undefined || !this.#tools.needsListing(tool) || !guard.policy.allowsTool(tool)) return undefined;
-    const back = this.#towards(call.back, call.principal ?? this.#principal);
-    return this.#tools
-      .list(this.#server, withGrantedOnly(request, guard.policy), { ...call, back })
-      .then(async (pages) => {
-        const listing = this.#opening(guard, 'server', { jsonrpc: '2.0', method: 'tools/list' }, call);
-        for (const body of pages) await guard.engine.judge({ ...listing, kind: 'result', body });
-      });
+    return this.#list(guard, request, call);
+  }
+
+  async #list(guard: Guard, cause: Request, call: Call): Promise<void> {
+    const opening = this.#opening(guard, 'client', cause, call);
+    if (!(await guard.engine.letsIn(opening))) return;
+    const back = this.#towards(call.back, opening.principal);
+    const pages = await this.#tools.list(this.#server, withGrantedOnly(cause, guard.policy), { ...call, back });
+    const listing = this.#opening(guard, 'server', notificationOf('tools/list'), call);
+    for (const body of pages) await guard.engine.judge({ ...listing, kind: 'result', body });
   }
 
   #pass(sender: Crossing['sender'], notification: Notification, to: Receiver, principal: Principal): void {
     void this.#order[sender].run(() => {
       const guard = this.#guard();
-      const exchange: Exchange = { opening: this.#opening(guard, sender, notification, { principal }), objections: [] };
-      return andThen(cross(guard.engine, exchange.opening, exchange), (passage): void => {
+      const exchange = beginExchange(this.#opening(guard, sender, notification, { principal }));
+      return andThen(cross(guard.engine, notification, exchange.opening, exchange), (passage): void => {
         if ('cause' in passage) return void guard.recorder.refused(exchange, passage.stopped, passage.cause);
         if (exchange.objections.length > 0 || exchange.opening.tool !== undefined)
           guard.recorder.completed(exchange, 'SUCCESS');
-        to.notify(
-          passage.body === notification.params ? notification : { ...notification, params: asObject(passage.body) },
-        );
+        to.notify(asPassed(notification, passage));
       });
     });
   }
@@ -146,9 +155,9 @@ export class GuardedPeer implements Peer {
     to: Receiver,
     reply?: Reply,
   ): Awaitable<Started> {
-    const exchange: Exchange = { opening: this.#opening(guard, sender, request, call), id: request.id, objections: [] };
+    const exchange = beginExchange(this.#opening(guard, sender, request, call), request.id);
     const relay: Relay = { guard, request, call, exchange, to };
-    return andThen(cross(guard.engine, exchange.opening, exchange), (passage) => {
+    return andThen(cross(guard.engine, request, exchange.opening, exchange), (passage) => {
       const canBeApproved = 'cause' in passage && passage.cause.action === 'hold' && sender === 'client';
       return { answer: canBeApproved ? this.#seekApproval(relay, passage, reply) : this.#proceed(relay, passage) };
     });
@@ -180,7 +189,7 @@ export class GuardedPeer implements Peer {
     const { guard, request, call, exchange, to } = relay;
     if ('cause' in passage) return guard.recorder.refused(exchange, passage.stopped, passage.cause);
     const { sender, principal } = exchange.opening;
-    const judged = passage.body === request.params ? request : { ...request, params: asObject(passage.body) };
+    const judged = asPassed(request, passage);
     const outgoing = sender === 'client' ? withGrantedOnly(judged, guard.policy) : judged;
     const back = sender === 'client' ? this.#towards(call.back, principal) : this;
     const onward: Call = { back, cancellation: call.cancellation, principal };
@@ -192,7 +201,7 @@ export class GuardedPeer implements Peer {
       if (!timedOut) exchange.detail = { ...exchange.detail, cancelled: true };
       guard.recorder.completed(exchange, timedOut ? 'TIMEOUT' : 'ERROR');
       // A cancelled request's answer is unjudged, and must not be sent by a transport that forgets to drop it.
-      return timedOut ? response : { jsonrpc: '2.0', id: request.id, error: { code: -32603, message: 'Cancelled' } };
+      return timedOut ? response : errorOf(request.id, ErrorCode.internal, 'The request was cancelled');
     }
     if (sender === 'client' && request.method === 'tools/list' && 'result' in response)
       this.#tools.learn(response.result, edition);
@@ -211,12 +220,11 @@ export class GuardedPeer implements Peer {
       http: undefined,
       time: guard.now(),
     };
-    return andThen(cross(guard.engine, crossing, exchange), (passage): Awaitable<Response> => {
+    return andThen(cross(guard.engine, response, crossing, exchange), (passage): Awaitable<Response> => {
       if ('cause' in passage) return guard.recorder.refused(exchange, passage.stopped, passage.cause);
       const status: AuditStatus = isError || asObject(crossing.body).isError === true ? 'ERROR' : 'SUCCESS';
       guard.recorder.completed(exchange, status);
-      if (passage.body === crossing.body) return response;
-      return isError ? { ...response, error: passage.body as RpcError } : { ...response, result: passage.body ?? null };
+      return asPassed(response, passage);
     });
   }
 }

@@ -11,8 +11,14 @@ import { reasonOf, refusalMessage } from './refusal.ts';
 export interface Exchange {
   readonly opening: Crossing;
   readonly id?: RequestId;
+  /** On the monotonic clock. */
+  readonly startedAt: number;
   objections: readonly Objection[];
   detail?: JsonObject;
+}
+
+export function beginExchange(opening: Crossing, id?: RequestId): Exchange {
+  return { opening, id, startedAt: performance.now(), objections: [], detail: undefined };
 }
 
 const MAX_FINDINGS_RECORDED: number = 8;
@@ -46,12 +52,10 @@ function detailOf({ objections, detail, opening }: Exchange): JsonObject | undef
 export class Recorder {
   readonly #audit: AuditSink;
   readonly #redactor: Redactor;
-  readonly #now: () => number;
 
-  constructor(audit: AuditSink, redactor: Redactor, now: () => number) {
+  constructor(audit: AuditSink, redactor: Redactor) {
     this.#audit = audit;
     this.#redactor = redactor;
-    this.#now = now;
   }
 
   /** For an exchange that went through; a rewrite anywhere in it makes it SANITIZED. */
@@ -89,7 +93,7 @@ export class Recorder {
       stage: cause?.rule.stage,
       rule: cause?.rule.id,
       reason: cause && reasonOf(cause),
-      durationMs: Math.max(0, this.#now() - opening.time),
+      durationMs: Math.round((performance.now() - exchange.startedAt) * 100) / 100,
       arguments: argumentsOf(opening),
       detail: detailOf(exchange),
     };

@@ -38,7 +38,7 @@ export class Upstream {
   readonly #tasks: TaskOrigins = new TaskOrigins();
   readonly #pool: LinkPool;
   readonly #conversations: Map<GuardedPeer, Principal> = new Map();
-  readonly #connectors: Connector[] = [];
+  readonly #releases: Set<() => Promise<void>> = new Set();
   #plan: UpstreamPlan;
   #guard: Guard;
 
@@ -107,11 +107,11 @@ export class Upstream {
 
   async close(): Promise<void> {
     await Promise.all([...this.#conversations.keys()].map((conversation) => conversation.close()));
-    await Promise.all([...new Set(this.#connectors)].map((connector) => connector.release?.()));
+    await Promise.all([...this.#releases].map((release) => release()));
   }
 
   #poolSettings({ settings, connector }: UpstreamPlan): PoolSettings {
-    if (connector.release) this.#connectors.push(connector);
+    if (connector.release) this.#releases.add(connector.release);
     return {
       name: this.name,
       open: connector.open,

@@ -1,5 +1,6 @@
 import type { RuleInfo } from '../rule.ts';
 import { argumentConstraint } from './argument-constraint.ts';
+import { auditUnavailable } from './audit-unavailable.ts';
 import { capabilityNotGranted } from './capability-not-granted.ts';
 import { definitionChanged } from './definition-changed.ts';
 import { definitionNew } from './definition-new.ts';
@@ -15,6 +16,7 @@ import { toolNotAllowed } from './tool-not-allowed.ts';
 /** Rules about the conversation itself, whose evidence is the gateway's own state rather than one text. */
 export const GATEWAY_RULES: readonly RuleInfo[] = [
   argumentConstraint,
+  auditUnavailable,
   capabilityNotGranted,
   definitionChanged,
   definitionNew,
