@@ -51,6 +51,7 @@ test.each([
 test.each([
   '[{"user_id":"7","order_id":8,"support_email":"help@shop.example"},{"user_id":null}]',
   'Your user_id: 7. We wrote to your email: ann@shop.example.',
+  'user_id,item\n7,tea\nuser_id,item\n7,jam',
   'Send us an email if the user id is wrong.',
   'name,user_id\n"Lee, Ann",7\n\nTotal, with tax',
   '| name | User ID |\n|---|:-:|\n| Ann | 7 |',

@@ -26,16 +26,19 @@ export function* tableCells<Column>(text: string, search: TableSearch<Column>): 
   const lines = text.split('\n');
   for (const separator of SEPARATORS.filter((candidate) => text.includes(candidate))) {
     let columns: ReturnType<typeof search.columnsOf> = [];
+    let header = '';
     let width = 0;
     for (const line of lines) {
       if (!line.includes(separator)) {
         columns = [];
       } else if (columns.length > 0) {
-        const cells = cellsOf(line, separator);
+        // Paged output repeats its header.
+        const cells = line === header ? [] : cellsOf(line, separator);
         if (cells.length === width) for (const [index, column] of columns) yield [column, cells[index]?.trim() ?? ''];
       } else if (search.mentions.test(line)) {
         const names = cellsOf(line, separator).map((cell) => cell.trim());
         if (names.every((name) => COLUMN_NAME.test(name))) columns = search.columnsOf(names);
+        header = line;
         width = names.length;
       }
     }
