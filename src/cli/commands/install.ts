@@ -1,0 +1,82 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { Backups } from '../../clients/backups.ts';
+import { takeInventory } from '../../clients/inventory.ts';
+import { type LauncherPlan, planLauncher, prepareLauncher } from '../../clients/launcher.ts';
+import { CLIENT_TITLES, locationsOn } from '../../clients/locations.ts';
+import type { Reach } from '../../clients/obstacles.ts';
+import { changesFile, type FilePlan, planInstall } from '../../clients/plan.ts';
+import { builtPath, packageVersion } from '../../protocol/package-files.ts';
+import {
+  addEditOptions,
+  type EditFlags,
+  isAgreed,
+  ofChosenClients,
+  reportProblems,
+  say,
+  shortPath,
+  showPlans,
+  thisMachine,
+  writePlans,
+} from '../client-edits.ts';
+import type { DefineCommand } from '../command.ts';
+import { loadConfigFile } from '../config-file.ts';
+import { homePath, openHome } from '../home.ts';
+
+interface InstallFlags extends EditFlags, Reach {
+  readonly profile?: string;
+  readonly config?: string;
+}
+
+const HELP: string = `
+Files are edited in place, keeping comments and layout, and a backup goes to the state folder. It is safe to repeat:
+run it again after adding a server, or after moving Node or Gatehouse. "gatehouse uninstall" undoes it.
+
+Examples:
+  gatehouse install --dry-run
+  gatehouse install --client cursor,claude-code --profile monitor --yes`;
+
+function notesOn(plans: readonly FilePlan[], { node, script, copy }: LauncherPlan): string[] {
+  const notes = [`Each wrapped server will start through: ${node} ${script} wrap`];
+  if (copy) notes.push(`Gatehouse is running from a temporary cache, so it will be copied to ${shortPath(copy.to)}.`);
+  if (/\s/.test(node + script) && plans.some(({ before }) => before.location.client === 'cursor'))
+    notes.push('Those paths hold a space, at which some versions of Cursor split; check that its servers start.');
+  for (const variable of ['GATEHOUSE_HOME', 'XDG_STATE_HOME'].filter((name) => process.env[name]).slice(0, 1))
+    notes.push(`${variable} is set here; a client that does not pass it on keeps its log in the usual place.`);
+  return notes;
+}
+
+async function install(flags: InstallFlags): Promise<void> {
+  // A config that does not load would stop every wrapped server.
+  await loadConfigFile(flags.config);
+  const given = { profile: flags.profile, config: flags.config && resolve(flags.config) };
+  const wrapOptions = Object.entries(given).flatMap(([option, value]) => (value ? [`--${option}=${value}`] : []));
+  const program = { node: process.execPath, script: builtPath('gatehouse.js'), version: packageVersion() };
+  const launcher = planLauncher({ ...program, searchPath: process.env.PATH ?? '' }, homePath());
+  const backups = new Backups(homePath());
+  const locations = locationsOn(thisMachine());
+  const inventory = takeInventory(locations);
+  const elsewhere = takeInventory(backups.locations().filter(({ path }) => !locations.some((at) => at.path === path)));
+  const { files, problems } = ofChosenClients(inventory, flags);
+  const plans = planInstall(files, { ...flags, launcher, wrapOptions }, [...inventory.files, ...elsewhere.files]);
+
+  showPlans(plans);
+  reportProblems(problems);
+  if (plans.length === 0) say(`Found no MCP servers in ${(flags.client ?? Object.values(CLIENT_TITLES)).join(', ')}.`);
+  if (plans.some(changesFile)) say(...notesOn(plans.filter(changesFile), launcher));
+  if (!(await isAgreed(plans, flags))) return;
+  openHome();
+  prepareLauncher(launcher);
+  if (writePlans(plans, backups))
+    say(`Backups are in ${shortPath(backups.folder)}. "gatehouse dashboard" shows the traffic.`);
+}
+
+export const define: DefineCommand = (command: Command): void => {
+  addEditOptions(command)
+    .option('--shared', 'also edit project files that git shares')
+    .option('--remote', 'also wrap remote servers whose sign-in the client may hold')
+    .addOption(new Option('--profile <profile>', 'how hard the gateway is').choices(['default', 'strict', 'monitor']))
+    .option('--config <file>', 'a configuration for every wrapper to read')
+    .addHelpText('after', HELP)
+    .action(install);
+};

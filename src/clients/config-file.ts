@@ -1,0 +1,43 @@
+import { decodeText, encodingOf } from '../protocol/text-file.ts';
+import { UserError } from '../protocol/user-error.ts';
+import { DIALECTS, type Dialect } from './dialects.ts';
+import { entriesIn, type ServerEntry } from './entries.ts';
+import { JSONC } from './jsonc.ts';
+import type { ConfigLocation } from './locations.ts';
+import { applySplices, type Source, type Splice } from './splices.ts';
+import { TOML } from './toml.ts';
+
+/** A client's file as it is, or as it would be after an edit. */
+export interface ConfigFile extends Source {
+  readonly location: ConfigLocation;
+  readonly dialect: Dialect;
+  readonly bytes: Buffer;
+  readonly entries: readonly ServerEntry[];
+}
+
+/** Throws `UserError`, naming the cause. */
+export function parseConfigFile(location: ConfigLocation, bytes: Buffer): ConfigFile {
+  const text = decodeText(bytes);
+  if (text === undefined || text.includes('\0')) throw new UserError('it is not UTF-8 or UTF-16; save it as UTF-8');
+  const dialect = DIALECTS[location.client];
+  const syntax = dialect.format === 'toml' ? TOML : JSONC;
+  try {
+    return { location, dialect, bytes, text, syntax, entries: entriesIn(syntax.parse(text), dialect) };
+  } catch (error) {
+    throw error instanceof RangeError ? new UserError('it is nested too deeply to be settings') : error;
+  }
+}
+
+function encodeLike(original: Buffer, text: string): Buffer {
+  const encoding = encodingOf(original);
+  if (encoding === 'utf-8') return Buffer.from(text);
+  return encoding === 'utf-16le' ? Buffer.from(text, 'utf16le') : Buffer.from(text, 'utf16le').swap16();
+}
+
+/** Keeps the encoding and the byte-order mark. The result is parsed again, so a broken edit is never written. */
+export function edited(file: ConfigFile, splices: readonly Splice[]): ConfigFile {
+  if (splices.length === 0) return file;
+  const { bytes, text, location } = file;
+  const mark = bytes.subarray(0, bytes.length - encodeLike(bytes, text).length);
+  return parseConfigFile(location, Buffer.concat([mark, encodeLike(bytes, applySplices(text, splices))]));
+}
