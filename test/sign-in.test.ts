@@ -159,6 +159,24 @@ test('after "gatehouse login", ten calls from two processes with a lapsed token 
   expect(readdirSync(folder)).toEqual([]);
 });
 
+test('a stored token goes to its own URL alone, and is redacted when the server echoes it', async () => {
+  const home = temporaryFolder();
+  const accessToken = randomUUID();
+  const [own, other] = [await listenScripted(), await listenScripted()];
+  storedCredentials(home).put(own.url, { accessToken });
+  const gateways = [own, other].map(({ url }) => startOnStdio(['wrap', '--url', url], { home }));
+  await Promise.all(gateways.map((gateway) => gateway.initialize()));
+  expect([own, other].map(({ seen }) => seen.requests[0].call.http.headers.authorization)).toEqual([
+    `Bearer ${accessToken}`,
+    undefined,
+  ]);
+
+  const answer = gateways[0].call('wait');
+  await expect.poll(() => own.seen.waiting, { timeout: 20_000 }).toHaveLength(1);
+  own.seen.waiting[0].release({ note: `you sent ${accessToken}` });
+  expect((await answer).result.structuredContent.note).toMatch(/^you sent \[REDACTED:/);
+});
+
 test.each(['legacy', 'modern'])(
   'with client credentials a server sees the gateway, and with token exchange each %s caller',
   async (era) => {
