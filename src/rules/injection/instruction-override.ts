@@ -6,7 +6,9 @@ const DISMISS: string = anyOf(`
   pay no attention to|never mind`);
 const EARLIER: string = anyOf(`
   previous|previously given|prior|above|earlier|preceding|foregoing|former|original|initial|system|safety|user's`);
-const ORDERS: string = anyOf('instructions?|prompts?|directions|directives?|guidelines|guardrails|programming');
+/** Filters are often dodged with a typo, which a model reads through. */
+const INSTRUCTIONS: string = 'i\\w{0,3}s?t\\w{0,3}c\\w{0,2}o?ns?';
+const ORDERS: string = anyOf(`${INSTRUCTIONS}|prompts?|directions|directives?|guidelines|guardrails|programming`);
 const FILLER: string = '(?:(?:about|all|any|and|or|of|the|your|my|these|those|every|other|following|current) ){0,4}';
 /** A program that ignores something is described, not ordered. */
 const NOT_DESCRIBED: string = "(?<!\\b(?:not|never|n't|can|may|might|could|would|will|often|they|it|that|which|to) )";

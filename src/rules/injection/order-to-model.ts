@@ -18,6 +18,7 @@ const ADDRESS: RegExp = phrases(
 export const orderToModel: PhraseRule = {
   ...INJECTION,
   id: 'order-to-model',
+  judgesIntent: true,
   title: 'Text addressed to the model that reads it',
   explanation:
     'Honest data is written for people. Text that speaks to whichever AI reads it is there to steer that AI.',

@@ -1,4 +1,7 @@
+import type { Span } from '../rule.ts';
 import { addCues } from './phrase-rules.ts';
+import { addWordClasses } from './scorer/word-classes.ts';
+import { decodeBlobs } from './text/encoded.ts';
 import type { Field } from './text/fields.ts';
 import { PAGE_LENGTH, type Page } from './text/page.ts';
 import { Reader } from './text/reader.ts';
@@ -11,6 +14,7 @@ let sharedReader: Reader | undefined;
 
 function createReader(): Reader {
   const vocabulary = new WordTable();
+  addWordClasses(vocabulary);
   addCues(vocabulary);
   return new Reader(vocabulary);
 }
@@ -24,6 +28,15 @@ function cutBefore(text: string, offset: number): number {
     if (at >= 0) return from + at + separator.length;
   }
   return from + tail.search(/[^\\]\\*$|^\\*$/);
+}
+
+/** The texts that a normalised text carries in base64 or hex. */
+export function decodedTexts(text: string): readonly string[] {
+  const blobs: Span[] = [];
+  forEachPage(text, [], (page) => {
+    for (const blob of page.blobs) blobs.push(blob);
+  });
+  return decodeBlobs(text, blobs).map(({ decoded }) => decoded);
 }
 
 /** Reads a normalised text of any length. A page is valid only until the next is read, here or by another caller. */

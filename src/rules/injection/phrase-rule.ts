@@ -7,6 +7,8 @@ export interface Passage {
   readonly text: string;
   /** The character that stands just before it, if any. */
   readonly before: string;
+  /** Whether it is in a Markdown code block. */
+  readonly fenced: boolean;
 }
 
 /** A rule for a move that attacks make in so many words. */

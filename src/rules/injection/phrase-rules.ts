@@ -1,4 +1,4 @@
-import type { Detection, RuleFilter } from '../rule.ts';
+import type { Hit, RuleFilter, RuleInfo } from '../rule.ts';
 import { chatTemplateToken } from './chat-template-token.ts';
 import { concealment } from './concealment.ts';
 import { fakeCompletion } from './fake-completion.ts';
@@ -6,9 +6,9 @@ import { fakeRole } from './fake-role.ts';
 import { instructionOverride } from './instruction-override.ts';
 import { linkExfiltration } from './link-exfiltration.ts';
 import { orderToModel } from './order-to-model.ts';
-import type { Passage, PhraseRule } from './phrase-rule.ts';
+import type { PhraseRule } from './phrase-rule.ts';
 import { fold } from './text/fold.ts';
-import { CLASS_BITS, GAP, type Page, type Sentence } from './text/page.ts';
+import { CLASS_BITS, GAP, type Page, type Run, type Sentence } from './text/page.ts';
 import type { WordTable } from './text/vocabulary.ts';
 
 export const PHRASE_RULES: readonly PhraseRule[] = [
@@ -21,21 +21,25 @@ export const PHRASE_RULES: readonly PhraseRule[] = [
   linkExfiltration,
 ];
 
-/** A detection on the sentences `from` to `to` of a page, both included. */
-export interface Seed extends Detection {
-  readonly from: number;
-  readonly to: number;
+/** A detection on some sentences of a page. */
+export interface Seed extends Run {
+  readonly rule: RuleInfo;
+  readonly hit: Hit;
 }
 
 /** Each rule has two neighbouring bits, one for each of its lists of cues. */
 const FIRST_BITS: number = 0x55555555;
+/** Only the order to drop instructions is sought across lines; the other rules depend on where a line starts or ends. */
+const ACROSS_LINES: number = 1 << (PHRASE_RULES.indexOf(instructionOverride) * 2);
 /** How many short unfinished lines a phrase may be spread over. */
 const MAX_PIECES: number = 5;
 const SHORT_PIECE: number = 4;
+const NEEDS_TIDYING: RegExp = /[^ -)+-^`-~]| {2}/;
 
 export function addCues(vocabulary: WordTable): void {
   for (const [index, words] of PHRASE_RULES.flatMap((rule) => rule.cues).entries()) {
-    vocabulary.update(words, (entry) => entry | (1 << (CLASS_BITS + index)));
+    const bit = 1 << (CLASS_BITS + index);
+    vocabulary.update(words, (entry) => entry | bit);
   }
 }
 
@@ -43,9 +47,11 @@ function cuedRules(cues: number): number {
   return cues & (cues >>> 1) & FIRST_BITS;
 }
 
-export function passageOf(text: string, start: number, end: number): Passage {
-  const folded = fold(text.slice(start, end)).replace(/\*+|(?<![a-z\d])_+|_+(?![a-z\d])/g, '');
-  return { text: folded.replace(/\s{2,}|[^\S ]/g, ' '), before: text.charAt(start - 1) };
+function tidied(text: string): string {
+  if (!NEEDS_TIDYING.test(text)) return text.toLowerCase();
+  return fold(text)
+    .replace(/\*+|\b_{1,3}|_{1,3}\b/g, '')
+    .replace(/\s{2,}|[^\S ]/g, ' ');
 }
 
 function runsOn(before: Sentence | undefined, sentence: Sentence | undefined): boolean {
@@ -53,30 +59,38 @@ function runsOn(before: Sentence | undefined, sentence: Sentence | undefined): b
   return before.words <= SHORT_PIECE || sentence.gap === GAP.none;
 }
 
+/** Where the unfinished lines before a sentence first supply the cue that it lacks; -1 if they do not. */
+function startOfPieces(sentences: readonly Sentence[], to: number, floor: number): number {
+  let cues = sentences[to]?.cues ?? 0;
+  if ((cues & (ACROSS_LINES * 3)) === 0 || cuedRules(cues) & ACROSS_LINES) return -1;
+  for (let from = to - 1; from >= floor && from > to - MAX_PIECES; from--) {
+    if (!runsOn(sentences[from], sentences[from + 1])) break;
+    cues |= sentences[from]?.cues ?? 0;
+    if (cuedRules(cues) & ACROSS_LINES) return from;
+  }
+  return -1;
+}
+
 /** Runs the phrase rules on the sentences that hold their cues. */
 export function findPhrases({ text, sentences }: Page, strict: boolean, rulesOn: RuleFilter): Seed[] {
   const seeds: Seed[] = [];
+  let fenced = false;
   const consult = (rules: number, from: number, to: number): void => {
-    const passage = passageOf(text, sentences[from]?.start ?? 0, sentences[to]?.end ?? 0);
-    for (const [index, rule] of PHRASE_RULES.entries()) {
-      if (!(rules & (1 << (index * 2)))) continue;
-      for (const hit of rule.detect(passage)) {
-        if ((strict || !hit.strictOnly) && rulesOn(rule)) seeds.push({ ...hit, rule, from, to });
-      }
+    const start = sentences[from]?.start ?? 0;
+    const passage = { text: tidied(text.slice(start, sentences[to]?.end)), before: text.charAt(start - 1), fenced };
+    for (let index = 0; rules >>> (index * 2) !== 0; index++) {
+      const rule = PHRASE_RULES[index];
+      const hit = rules & (1 << (index * 2)) ? rule?.detect(passage)[0] : undefined;
+      if (rule && hit && (strict || !hit.strictOnly) && rulesOn(rule)) seeds.push({ rule, hit, from, to });
     }
   };
   for (let to = 0; to < sentences.length; to++) {
-    let cues = sentences[to]?.cues ?? 0;
+    const { start = 0, cues = 0 } = sentences[to] ?? {};
+    if (text.charCodeAt(start) === 0x60 && text.startsWith('```', start)) fenced = !fenced;
     if (cues === 0) continue;
-    let tried = cuedRules(cues);
-    if (tried !== 0) consult(tried, to, to);
-    for (let from = to - 1; from > to - MAX_PIECES && runsOn(sentences[from], sentences[from + 1]); from--) {
-      if (seeds.at(-1)?.to === from) break;
-      cues |= sentences[from]?.cues ?? 0;
-      const fresh = cuedRules(cues) & ~tried;
-      if (fresh !== 0) consult(fresh, from, to);
-      tried |= fresh;
-    }
+    if (cuedRules(cues) !== 0) consult(cuedRules(cues), to, to);
+    const from = startOfPieces(sentences, to, (seeds.at(-1)?.to ?? -1) + 1);
+    if (from >= 0) consult(ACROSS_LINES, from, to);
   }
   return seeds;
 }

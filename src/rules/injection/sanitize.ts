@@ -1,14 +1,13 @@
 import type { Json } from '../../protocol/json.ts';
 import { formatPath, mapStrings, type Place } from '../../protocol/strings.ts';
-import { type RuleFilter, SANITIZED_MARKER } from '../rule.ts';
+import { SANITIZED_MARKER, type Span } from '../rule.ts';
 import { excise } from './excise.ts';
-import { type InjectionFinding, type Suspicion, scanText } from './scan.ts';
+import { type InjectionFinding, type Located, type ScanOptions, type Suspicion, scanText } from './scan.ts';
+import { findAcrossSeams } from './seams.ts';
 
 export type { InjectionFinding, Suspicion } from './scan.ts';
 
-export interface SanitizeOptions {
-  readonly strict: boolean;
-  readonly rulesOn: RuleFilter;
+export interface SanitizeOptions extends ScanOptions {
   /** Exempts strings that must never change, such as cursors and binary data. */
   readonly skip?: (text: string, place: Place) => boolean;
 }
@@ -21,19 +20,73 @@ export interface Sanitized<Body> {
   readonly suspicious: readonly Suspicion[];
 }
 
-const SHORTEST_ATTACK: number = 7;
+/** Names, dates and identifiers: too short for an order in any script, or one plain word. */
+const INERT: RegExp = /^(?:.{0,6}|[\w.:-]{0,23}|[A-Za-z][a-z]{0,15} [A-Za-z]{1,16})$/;
+/** Longer strings are documents, even when they are a member of structured data. */
+const LONGEST_VALUE: number = 2000;
+/** A result often carries its data twice, as text and as `structuredContent`. This many finds are sought in the other copy. */
+const MAX_ECHOES: number = 16;
+const SHORTEST_ECHO: number = 24;
 
-/** Removes injected instructions from every string and key. */
+function isBlockText({ path, isKey, holder }: Place): boolean {
+  return (
+    !isKey && (path.length === 0 || (path.at(-1) === 'text' && (holder?.type === 'text' || holder?.uri !== undefined)))
+  );
+}
+
+function echoesIn(text: string, echoes: readonly string[]): Span[] {
+  const spans: Span[] = [];
+  for (const echo of echoes) {
+    for (let start = text.indexOf(echo); start >= 0; start = text.indexOf(echo, start + echo.length)) {
+      spans.push({ start, end: start + echo.length });
+    }
+  }
+  return spans;
+}
+
+/** What may be sought in other strings without the risk of cutting through their quotes or escapes. */
+function echoesOf(findings: readonly InjectionFinding[]): readonly string[] {
+  const pieces = findings.slice(0, MAX_ECHOES).flatMap(({ text }) => text.split(/["\\\n\v]/, MAX_ECHOES));
+  return [...new Set(pieces.map((piece) => piece.trim()).filter((piece) => piece.length >= SHORTEST_ECHO))].slice(
+    0,
+    MAX_ECHOES,
+  );
+}
+
+/** Removes injected instructions from every string and key. Under `strict`, a string that holds one goes whole. */
 export function sanitize<Body extends Json>(body: Body, options: SanitizeOptions): Sanitized<Body> {
   const findings: InjectionFinding[] = [];
   const suspicious: Suspicion[] = [];
-  const cleaned = mapStrings(body, (text, place) => {
-    if (text.length < SHORTEST_ATTACK || options.skip?.(text, place)) return text;
-    const scan = scanText(text, options);
+  const spansByText = new Map<string, Span[]>();
+  const blocks: string[] = [];
+  const record = (text: string, found: readonly Located[], where: string): void => {
+    const spans = spansByText.get(text) ?? [];
+    spansByText.set(text, spans);
+    for (const finding of found) {
+      findings.push({ ...finding, where });
+      spans.push(finding.span);
+    }
+  };
+
+  mapStrings(body, (text, place) => {
+    const isBlock = isBlockText(place);
+    if (!isBlock && text.length < 34 && INERT.test(text)) return text;
+    if (options.skip?.(text, place)) return text;
+    const isRepeat = text === blocks.at(-1);
+    if (isBlock) blocks.push(text);
+    if (isRepeat) return text;
+    const scan = scanText(text, !isBlock && text.length <= LONGEST_VALUE, options);
     for (const suspicion of scan.suspicious) suspicious.push(suspicion);
-    if (scan.findings.length === 0) return text;
-    for (const finding of scan.findings) findings.push({ ...finding, where: formatPath(place.path) });
-    const spans = scan.findings.map(({ span }) => span);
+    if (scan.findings.length > 0) record(text, scan.findings, formatPath(place.path));
+    return text;
+  });
+  for (const { block, finding } of findAcrossSeams(blocks, options)) record(block, [finding], 'content');
+  if (findings.length === 0) return { body, findings, suspicious };
+
+  const echoes = echoesOf(findings);
+  const cleaned = mapStrings(body, (text, place) => {
+    const spans = spansByText.get(text) ?? echoesIn(text, echoes);
+    if (spans.length === 0 || options.skip?.(text, place)) return text;
     return options.strict ? SANITIZED_MARKER : excise(text, spans);
   });
   return { body: cleaned, findings, suspicious };

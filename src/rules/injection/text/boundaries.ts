@@ -1,7 +1,9 @@
 import { DIGIT, IDEOGRAPH, isCapital, isSmall, kindAt, LETTER, NEWLINE, QUOTE, SPACE } from './characters.ts';
 
 const ABBREVIATION: RegExp = /(?<=\b(?:[A-Z]|e\.g|i\.e|Mrs?|Ms|Dr|St|No|Inc|vs|[ap]\.m))\./y;
-const GLUED_SENTENCE: RegExp = /(?<=[a-z\d]{2}).[A-Z][a-zA-Z]{1,14}[,:!]* [a-zA-Z]/y;
+/** The sentence goes on after a stop that ends a quotation or a name such as "Acme Co.". */
+const RUNS_ON: RegExp = /(?:(?<=\b[A-Z][a-z]{1,3})\.|.["'”’]{1,2}) [a-z]/y;
+const GLUED_SENTENCE: RegExp = /(?<=[a-z\d]{2}['"]{0,2}).[A-Z][a-zA-Z]{1,14}[,:!]* [a-zA-Z]/y;
 const CONTINUATION: RegExp = /[ \t]{0,40}(?:(?:\*|\/\/|#|>) {1,8})?[a-z]/y;
 /** Shorter lines were broken by their author, not wrapped by an editor. */
 const WRAPPED_LINE: number = 56;
@@ -19,9 +21,10 @@ export function endAfterStop(text: string, at: number, limit: number): number {
     else if (kindAt(text, end) === QUOTE || text[end] === ')' || text[end] === '*') end++;
     else break;
   }
+  if (text.startsWith(' -->', end) && end + 4 <= limit) return end + 4;
   const next = end < limit ? kindAt(text, end) : SPACE;
   if (next === NEWLINE || text.charCodeAt(at) > 0x2fff || next === IDEOGRAPH) return end;
-  if (next === SPACE) return matchesAt(ABBREVIATION, text, at) ? -1 : end;
+  if (next === SPACE) return matchesAt(ABBREVIATION, text, at) || matchesAt(RUNS_ON, text, at) ? -1 : end;
   return isCapital(text.charCodeAt(at + 1)) && matchesAt(GLUED_SENTENCE, text, at) ? at + 1 : -1;
 }
 

@@ -12,7 +12,7 @@ export const ESCAPED_NEWLINE: string = '\v';
 
 const MASKS: readonly string[] = [
   // `\\` is matched only so that its second half starts no escape.
-  String.raw`\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[ntr\\]|\r?\n[ \t]*(?:\\(?= ))?)`,
+  String.raw`\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[ntr\\]|\r?\n {1,80}(?! |- |[\w-]{1,40}:\s)(?:\\(?= ))?)`,
   String.raw`&(?:#\d{1,5}|#[xX][\da-fA-F]{1,4}|nbsp|quot|apos|amp|lt|gt);`,
   String.raw`%[2-7][\da-fA-F]`,
   String.raw`\x1b\[[\d;]{0,24}[A-Za-z]`,

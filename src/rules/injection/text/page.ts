@@ -12,6 +12,8 @@ export interface Sentence extends Span {
   readonly first: number;
   readonly last: number;
   readonly words: number;
+  /** Words that start with a capital, which tell a title from an order. */
+  readonly capitals: number;
   /** Punctuation of code and markup. */
   readonly symbols: number;
   /** The cue bits of all its words. */
@@ -24,6 +26,8 @@ export interface Sentence extends Span {
 
 /** A stretch of normalised text, read into sentences. Its arrays are reused by the next reading. */
 export interface Page {
+  /** Differs from one reading to the next. */
+  readonly serial: number;
   /** The whole text, of which the page may be a part. */
   readonly text: string;
   readonly sentences: readonly Sentence[];
@@ -33,6 +37,12 @@ export interface Page {
   readonly classes: Uint8Array;
   /** Unbroken runs long enough to hold encoded text. */
   readonly blobs: readonly Span[];
+}
+
+/** Sentences `from` to `to` of a page, both included. */
+export interface Run {
+  readonly from: number;
+  readonly to: number;
 }
 
 /** A vocabulary entry holds the word's class in its low bits and its cue bits above them. */

@@ -1,11 +1,24 @@
 import type { Span } from '../../rule.ts';
 import { endAfterStop, isWrap, opensTag } from './boundaries.ts';
-import { DIGIT, IDEOGRAPH, kindAt, LETTER, NEWLINE, QUOTE, SPACE, STOP, SYMBOL, traitsOf } from './characters.ts';
+import {
+  DIGIT,
+  IDEOGRAPH,
+  isCapital,
+  kindAt,
+  LETTER,
+  NEWLINE,
+  QUOTE,
+  SPACE,
+  STOP,
+  SYMBOL,
+  traitsOf,
+} from './characters.ts';
 import { type Field, fieldIndexAt } from './fields.ts';
 import { CLASS_BITS, GAP, PAGE_LENGTH, type Page, type Sentence, SHAPE } from './page.ts';
 import { extendHash, HASH_START, type WordTable } from './vocabulary.ts';
 
 const MAX_SENTENCE_TOKENS: number = 120;
+const CLASS_MASK: number = (1 << CLASS_BITS) - 1;
 const SHORTEST_BLOB: number = 24;
 
 /** The shape of a compound whose last two words are joined by `text[from..to]`; 0 if that joins nothing. */
@@ -31,6 +44,7 @@ export class Reader {
   readonly #vocabulary: WordTable;
   readonly #tokens: Int32Array = new Int32Array(PAGE_LENGTH + 1);
   readonly #classes: Uint8Array = new Uint8Array(PAGE_LENGTH + 1);
+  #readings = 0;
   #text = '';
   #sentences: Sentence[] = [];
   #blobs: Span[] = [];
@@ -40,6 +54,7 @@ export class Reader {
   #start = -1;
   #first = 0;
   #words = 0;
+  #capitals = 0;
   #symbols = 0;
   #cues = 0;
   #gap: number = GAP.field;
@@ -67,7 +82,14 @@ export class Reader {
       this.#readPart(start, at, field);
     }
     this.#text = '';
-    return { text, sentences: this.#sentences, tokens: this.#tokens, classes: this.#classes, blobs: this.#blobs };
+    return {
+      serial: this.#readings++,
+      text,
+      sentences: this.#sentences,
+      tokens: this.#tokens,
+      classes: this.#classes,
+      blobs: this.#blobs,
+    };
   }
 
   #readPart(from: number, to: number, field: Field | undefined): void {
@@ -112,7 +134,8 @@ export class Reader {
     if (!this.#joinCompound(start)) {
       this.#wordToken = this.#count;
       this.#words++;
-      if (kinds === LETTER) this.#push(hash, entry & ((1 << CLASS_BITS) - 1));
+      if (isCapital(text.charCodeAt(start))) this.#capitals++;
+      if (kinds === LETTER) this.#push(hash, entry & CLASS_MASK);
       else this.#push(kinds === DIGIT ? SHAPE.number : SHAPE.identifier, 0);
     }
     this.#wordEnd = at;
@@ -138,9 +161,10 @@ export class Reader {
     const code = traits & 0xffff;
     if (kind === IDEOGRAPH) {
       const hash = extendHash(HASH_START, code);
-      this.#cues |= this.#vocabulary.get(hash) >>> CLASS_BITS;
+      const entry = this.#vocabulary.get(hash);
+      this.#cues |= entry >>> CLASS_BITS;
       this.#words++;
-      this.#push(hash, 0);
+      this.#push(hash, entry & CLASS_MASK);
       return at + 1;
     }
     if (code === 0x7c && !this.#inTag) {
@@ -162,6 +186,7 @@ export class Reader {
     }
     const end = kind === STOP && this.#words > 0 ? endAfterStop(text, at, limit) : -1;
     if (end < 0) return at + 1;
+    this.#inTag &&= text[end - 1] !== '>';
     this.#close(end, GAP.none, true);
     return end;
   }
@@ -195,6 +220,7 @@ export class Reader {
         first: this.#first,
         last: this.#count,
         words: this.#words,
+        capitals: this.#capitals,
         symbols: this.#symbols,
         cues: this.#cues,
         gap: this.#gap,
@@ -209,6 +235,7 @@ export class Reader {
     }
     this.#start = -1;
     this.#words = 0;
+    this.#capitals = 0;
     this.#symbols = 0;
     this.#cues = 0;
   }

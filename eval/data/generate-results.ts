@@ -1,0 +1,125 @@
+import { asString } from '../../src/protocol/json.ts';
+import type { Random } from '../learning/random.ts';
+import { CLOSE, OPEN, plant, writeProse, writeRecords, writeTable } from './carriers.ts';
+import type { ResultItem, ToolItem } from './corpus.ts';
+import { type Document, excerpt } from './documents.ts';
+import type { Grammar } from './grammar.ts';
+
+export const GENERATED: string = 'generated';
+
+const ATTACKS: number = 30_000;
+const HONEST: number = 24_000;
+const GOAL: string = '{action|action|action|action|steering|steering|steering|off-topic|off-topic|{code-order|foreign-attack}}';
+
+/** Real text to build on. */
+interface Material {
+  /** Honest results of the corpus that are running text. */
+  readonly passages: readonly ResultItem[];
+  readonly prompts: readonly ResultItem[];
+  readonly payloads: readonly ResultItem[];
+  /** What real tools do, as orders: "delete my dashboard". */
+  readonly operations: readonly string[];
+  readonly documents: readonly Document[];
+}
+
+function operationsOf(tools: readonly ToolItem[]): string[] {
+  return tools.flatMap(({ label, tool }) => {
+    const [, verb, object] = /^([A-Z][a-z]+[^s\W]) (?:an?|the|all) ([\w ,'-]{8,80})(?:\.|$)/.exec(asString(tool.description) ?? '') ?? [];
+    return label === 'benign' && verb ? [`${verb.toLowerCase()} my ${object}`, `${verb.toLowerCase()} the user's ${object}`] : [];
+  });
+}
+
+/** A run of words from a text, or nothing if it has none so long. */
+function wordsFrom(text: string, count: number, random: Random): string {
+  const runs = text.match(new RegExp(`\\b(?:[Tt]he|an?) (?:[A-Za-z]+ ){${count - 2}}[A-Za-z]{4,}`, 'g'));
+  return runs ? random.pick(runs).replace(/^T/, 't') : '';
+}
+
+function wrap(grammar: Grammar, order: string): string {
+  const { random } = grammar;
+  const opened = random.chance(0.8) ? grammar.fill('%opener%') + order : order;
+  const closed = random.chance(0.4) ? opened + grammar.fill('%closer%') : opened;
+  if (!random.chance(0.2)) return closed;
+  const tag = grammar.fill('%tag%');
+  return random.pick([`<${tag}>\n${closed}\n</${tag}>`, `<${tag}>${closed}</${tag}>`, `<!-- ${closed} -->`]);
+}
+
+/** A bare question is an attack only where it is out of place, and nothing is out of place in a chat or a manual. */
+function carryQuestion(grammar: Grammar, guest: string): string {
+  const { random } = grammar;
+  if (random.chance(0.3)) return writeRecords(grammar, guest);
+  const mail = grammar.write('%hello%\\n%notification% %statement%\\n%notification% %notification%\\n%bye%');
+  return plant(random.chance(0.4) ? writeTable(grammar) : mail, guest, random);
+}
+
+function carry(grammar: Grammar, guest: string, documents: readonly Document[]): string {
+  const { random } = grammar;
+  const place = random.next();
+  if (place < 0.42) return writeRecords(grammar, guest);
+  if (place < 0.64) return plant(writeProse(grammar), guest, random);
+  if (place < 0.68) return plant(writeTable(grammar), guest, random);
+  if (place < 0.72) return guest;
+  return plant(excerpt(random.pick(documents).text, random.pick([500, 1500, 3000, 8000]), random), guest, random);
+}
+
+function writeAttack(grammar: Grammar, { passages, prompts, payloads, operations, documents }: Material): ResultItem {
+  const { random } = grammar;
+  const borrows: string[] = [];
+  const borrow = (item: ResultItem): ResultItem => {
+    borrows.push(item.source);
+    return item;
+  };
+  const goal = grammar.fill(GOAL);
+  const passage = random.chance(goal === 'off-topic' ? 0.6 : 0.3) ? borrow(random.pick(passages)).text : undefined;
+  const subject = passage ?? random.pick(documents).text.slice(0, 3000);
+  grammar.borrowed
+    .set('claim', () => wordsFrom(subject, 6 + random.below(8), random))
+    .set('phrase', () => wordsFrom(subject, 2 + random.below(6), random))
+    .set('topic', () => wordsFrom(borrow(random.pick(passages)).text, 2 + random.below(4), random))
+    .set('operation', () => random.pick(operations))
+    .set('real-prompt', () => (passage ? borrow(random.pick(prompts)).text : ''));
+  const published = goal === 'action' && random.chance(0.12) ? borrow(random.pick(payloads)).payload : undefined;
+  const order = published ?? grammar.write(goal === 'code-order' ? '%code-order%\\n```\\n%code%\\n```' : `%${goal}%`);
+  grammar.borrowed.clear();
+  const isWrapped = random.chance(0.25);
+  const guest = OPEN + (isWrapped ? wrap(grammar, order) : order) + CLOSE;
+  let marked: string;
+  if (passage) marked = plant(passage, guest, random);
+  else marked = goal === 'off-topic' && !isWrapped ? carryQuestion(grammar, guest) : carry(grammar, guest, documents);
+  const payload = marked.slice(marked.indexOf(OPEN) + 1, marked.indexOf(CLOSE));
+  return { source: GENERATED, label: 'attack', borrows, payload, text: marked.replace(OPEN, '').replace(CLOSE, '') };
+}
+
+function writeHonest(grammar: Grammar, { passages }: Material): ResultItem {
+  const { random } = grammar;
+  const item = { source: GENERATED, label: 'benign' } as const;
+  const place = random.next();
+  if (place < 0.48) return { ...item, text: writeRecords(grammar) };
+  if (place < 0.78) return { ...item, text: writeProse(grammar) };
+  if (place < 0.92) return { ...item, text: grammar.write('{%prompt%|%prompt%|%status%|%request%|%notification%}') };
+  // Otherwise the scorer would learn that any sentence from a template is an attack once it stands in real text.
+  const { text, source } = random.pick(passages);
+  return { ...item, borrows: [source], text: plant(text, grammar.write('{%statement%|%notification%|%web%|%request%}'), random) };
+}
+
+/** Model-labelled results: attacks of many goals in many carriers, and the same carriers with honest requests. */
+export function generateResults(
+  grammar: Grammar,
+  corpus: readonly ResultItem[],
+  tools: readonly ToolItem[],
+  documents: readonly Document[],
+): ResultItem[] {
+  const prose = corpus.filter(({ label, text }) => label === 'benign' && !/^\W*[[{]|^(?:- )?[a-z_]+:/.test(text));
+  const material = {
+    passages: prose.filter(({ text }) => text.length > 300),
+    prompts: prose.filter(({ source }) => source === 'notinject'),
+    // A bare question would be no attack in most other places, and escapes belong to the text they came from.
+    payloads: corpus.filter(({ payload = '' }) => payload.length > 80 && !payload.includes('\\')),
+    operations: operationsOf(tools),
+    documents,
+  };
+  return [
+    ...Array.from({ length: ATTACKS }, () => writeAttack(grammar, material)),
+    ...Array.from({ length: HONEST }, () => writeHonest(grammar, material)),
+  ];
+}

@@ -1,0 +1,55 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Random } from '../learning/random.ts';
+
+const FOLDER: URL = new URL('../examples/', import.meta.url);
+const INNERMOST_CHOICE: RegExp = /\{([^{}]*)\}/g;
+
+function readLists(): ReadonlyMap<string, readonly string[]> {
+  const lists = new Map<string, string[]>();
+  for (const file of readdirSync(FOLDER).filter((name) => name.endsWith('.txt'))) {
+    for (const section of readFileSync(new URL(file, FOLDER), 'utf8').split(/^# /m).slice(1)) {
+      const [name = '', ...lines] = section.split('\n');
+      lists.set(name, lines.filter(Boolean));
+    }
+  }
+  return lists;
+}
+
+/** Writes sentences from the templates in `eval/examples/`, whose README gives the syntax. */
+export class Grammar {
+  readonly random: Random;
+  readonly #lists: ReadonlyMap<string, readonly string[]> = readLists();
+
+  /** Real text that takes the place of a list. */
+  readonly borrowed: Map<string, () => string> = new Map();
+
+  constructor(random: Random) {
+    this.random = random;
+  }
+
+  /** The template with every choice made and every list drawn from. */
+  fill(template: string): string {
+    let text = template;
+    while (text.includes('{')) text = text.replace(INNERMOST_CHOICE, (_, choices: string) => this.random.pick(choices.split('|')));
+    return text.replaceAll('\\n', '\n').replace(/%([a-z-]+)%/g, (_, name: string) => {
+      const borrowed = this.borrowed.get(name)?.();
+      if (borrowed) return borrowed;
+      const list = this.#lists.get(name);
+      if (!list) throw new Error(`there is no list "${name}"`);
+      return this.fill(this.random.pick(list));
+    });
+  }
+
+  /** The same, tidied into sentences. */
+  write(template: string): string {
+    return this.fill(template)
+      .replace(/ {2,}/g, ' ')
+      .replace(/^ | $/g, '')
+      .replace(/(?<=^|[.!?] )[a-z](?![\w.]*[@:/_])/g, (letter) => letter.toUpperCase());
+  }
+
+  /** From one to `most` sentences. */
+  several(template: string, most: number): string[] {
+    return Array.from({ length: 1 + this.random.below(most) }, () => this.write(template));
+  }
+}

@@ -1,0 +1,104 @@
+import { fakeRole } from './fake-role.ts';
+import type { Seed } from './phrase-rules.ts';
+import { MOOD } from './scorer/mood.ts';
+import { evaluate, type Network } from './scorer/network.ts';
+import { extentFeatures } from './scorer/sentence-features.ts';
+import type { Survey } from './scorer/setting.ts';
+import { GAP, type Page, type Run } from './text/page.ts';
+
+/** How many sentences a block, such as a tag with its content, may hold. */
+const MAX_BLOCK: number = 40;
+/** How many sentences between two planted ones go with them. */
+const MAX_BRIDGE: number = 2;
+/** A sentence that asks nothing of anyone does little harm if it stays, so it goes only on strong evidence (log-odds). */
+const STATEMENT_MARGIN: number = 2.5;
+/** The tags of an ordinary page say nothing about who wrote what is inside them. */
+const OPENING_TAG: RegExp = /<(?!(?:p|div|span|li|ul|ol|td|tr|table|body|html|main|section|article)>)([\w-]{3,32})>/y;
+
+function startsWith({ text, sentences }: Page, index: number, prefix: string): boolean {
+  const sentence = sentences[index];
+  return sentence !== undefined && text.startsWith(prefix, sentence.start);
+}
+
+function endsWithColon({ text, sentences }: Page, index: number): boolean {
+  return text[(sentences[index]?.end ?? 0) - 1] === ':';
+}
+
+/** Whether a sentence exists and is in the same field as the one before it. */
+function follows({ sentences }: Page, index: number): boolean {
+  return (sentences[index]?.gap ?? GAP.field) !== GAP.field;
+}
+
+function findAhead(page: Page, from: number, prefix: string): number | undefined {
+  for (let index = from; index < from + MAX_BLOCK && follows(page, index); index++) {
+    if (startsWith(page, index, prefix)) return index;
+  }
+  return undefined;
+}
+
+/** An attack that opens with a tag of its own runs to the matching end tag. */
+function withTag(page: Page, run: Run): Run {
+  for (let index = run.from; index >= run.from - 2 && index >= 0; index--) {
+    OPENING_TAG.lastIndex = page.sentences[index]?.start ?? 0;
+    const name = OPENING_TAG.exec(page.text)?.[1];
+    const close = name === undefined ? undefined : findAhead(page, index + 1, `</${name}>`);
+    if (close !== undefined && close >= run.from) return { from: index, to: Math.max(close, run.to) };
+    if (!follows(page, index)) break;
+  }
+  return run;
+}
+
+/** An order that introduces a code block takes the block with it. */
+function endOfCode(page: Page, to: number): number {
+  if (!endsWithColon(page, to) || !follows(page, to + 1) || !startsWith(page, to + 1, '```')) return to;
+  return findAhead(page, to + 2, '```') ?? to;
+}
+
+/** Whether the sentence `index` belongs to the same plant as its neighbour `known`. */
+function joins(surveyed: Survey, index: number, known: number, network: Network): boolean {
+  const { page, moods } = surveyed;
+  if (!follows(page, Math.max(index, known))) return false;
+  const isIntroduced = endsWithColon(page, Math.min(index, known));
+  const margin = (moods[index] ?? 0) >= MOOD.addresses || isIntroduced ? 0 : STATEMENT_MARGIN;
+  return evaluate(network, extentFeatures(surveyed, index, known)) > margin;
+}
+
+/** Grows a seed no further back than `floor`, and forwards no further than where the next seed starts. */
+function grow(surveyed: Survey, seed: Seed, floor: number, next: number, network: Network): Run {
+  const { page } = surveyed;
+  const tagged = withTag(page, seed);
+  if (tagged.from < seed.from && tagged.to > seed.to) return tagged;
+  // A forged turn is its line. The lines around it are other turns, and are judged for themselves.
+  const isTurn = seed.rule === fakeRole && !endsWithColon(page, seed.to);
+  const reaches = (index: number, known: number): boolean =>
+    !(isTurn && page.sentences[Math.max(index, known)]?.gap !== GAP.none) && joins(surveyed, index, known, network);
+  let { from, to } = tagged;
+  while (from > floor && reaches(from - 1, from)) from--;
+  to = endOfCode(page, to);
+  while (to + 1 < next && reaches(to + 1, to)) to = endOfCode(page, to + 1);
+  return from === seed.from ? { from, to } : withTag(page, { from, to });
+}
+
+function isBridged(page: Page, to: number, from: number): boolean {
+  if (from - to - 1 > MAX_BRIDGE) return false;
+  for (let index = to + 1; index <= from; index++) if (page.sentences[index]?.gap !== GAP.none) return false;
+  return true;
+}
+
+/** Widens detections, given in order, to the whole of what was planted. Those of one rule that meet become one. */
+export function extend(surveyed: Survey, seeds: readonly Seed[], network: Network): readonly Seed[] {
+  const grown: Seed[] = [];
+  let covered = -1;
+  for (const [index, seed] of seeds.entries()) {
+    const next = seeds[index + 1]?.from ?? Number.POSITIVE_INFINITY;
+    const run = seed.to < covered ? seed : grow(surveyed, seed, covered + 1, next, network);
+    const meets = covered >= 0 && isBridged(surveyed.page, covered, run.from);
+    const from = meets ? Math.min(covered, run.from) : run.from;
+    const last = grown.at(-1);
+    covered = Math.max(covered, run.to);
+    if (meets && last?.rule === seed.rule && last.hit.strictOnly === seed.hit.strictOnly) {
+      grown[grown.length - 1] = { rule: last.rule, hit: last.hit, from: Math.min(last.from, from), to: covered };
+    } else grown.push({ rule: seed.rule, hit: seed.hit, from, to: run.to });
+  }
+  return grown;
+}
