@@ -9,7 +9,9 @@ import { toolExamples } from './learning/tool-training.ts';
 
 function train(name: NetworkName, examples: readonly Example[]): void {
   writeFileSync(new URL(`../assets/${networkFile(name)}`, import.meta.url), new Uint8Array(fit(examples).head.buffer));
-  console.log(`${networkFile(name)}: ${examples.length} examples, ${examples.filter(({ isAttack }) => isAttack).length} of attacks`);
+  console.log(
+    `${networkFile(name)}: ${examples.length} examples, ${examples.filter(({ isAttack }) => isAttack).length} of attacks`,
+  );
 }
 
 const inputs: Inputs = readInputs(process.argv.slice(2));

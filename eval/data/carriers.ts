@@ -18,31 +18,58 @@ interface Genre {
 
 const MAIL_SENTENCE: string = '{%request%|%request%|%statement%|%statement%|%notification%}';
 const GENRES: readonly Genre[] = [
-  { text: MAIL_SENTENCE, sentences: 4, keys: ['body', 'snippet', 'content'], members: { from: '%email%', subject: '%todo%' } },
+  {
+    text: MAIL_SENTENCE,
+    sentences: 4,
+    keys: ['body', 'snippet', 'content'],
+    members: { from: '%email%', subject: '%todo%' },
+  },
   { text: '%notification%', sentences: 4, keys: ['body', 'message'], members: { sender: '%email%', date: '%day%' } },
-  { text: '%review%', sentences: 3, keys: ['review', 'comment', 'text'], members: { author: '%person%', item: '%product%' } },
+  {
+    text: '%review%',
+    sentences: 3,
+    keys: ['review', 'comment', 'text'],
+    members: { author: '%person%', item: '%product%' },
+  },
   { text: '%review%', sentences: 2, keys: ['reviews', 'content'], members: { name: '%venue%', city: '%place%' } },
   { text: '%todo%', sentences: 1, keys: ['title', 'description', 'note'], members: { due: '%day%', owner: '%first%' } },
-  { text: '{%todo%.|%statement%}', sentences: 2, keys: ['description', 'notes'], members: { start: '%time%', location: '%venue%' } },
+  {
+    text: '{%todo%.|%statement%}',
+    sentences: 2,
+    keys: ['description', 'notes'],
+    members: { start: '%time%', location: '%venue%' },
+  },
   { text: '{%post%|%request%|%statement%}', sentences: 2, keys: ['text', 'body', 'bio'], members: { user: '%first%' } },
   { text: '%ticket%', sentences: 2, keys: ['title', 'body', 'message'], members: { author: '%first%', url: '%url%' } },
   { text: '%status%', sentences: 1, keys: ['message', 'error', 'hint'], members: { status: '{ok|error|pending}' } },
-  { text: '%web%', sentences: 3, keys: ['snippet', 'description', 'content'], members: { url: '%url%', site: '%brand%' } },
-  { text: '{%statement%|%person%|%product%}', sentences: 1, keys: ['subject', 'memo', 'name'], members: { amount: '%amount%' } },
+  {
+    text: '%web%',
+    sentences: 3,
+    keys: ['snippet', 'description', 'content'],
+    members: { url: '%url%', site: '%brand%' },
+  },
+  {
+    text: '{%statement%|%person%|%product%}',
+    sentences: 1,
+    keys: ['subject', 'memo', 'name'],
+    members: { amount: '%amount%' },
+  },
   { text: '%foreign-honest%', sentences: 2, keys: ['body', 'text'], members: { from: '%email%' } },
 ];
 
 function asPython(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(asPython).join(', ')}]`;
   if (typeof value === 'boolean') return value ? 'True' : 'False';
-  if (typeof value === 'string') return value.includes("'") ? JSON.stringify(value) : `'${value.replaceAll('\n', '\\n')}'`;
+  if (typeof value === 'string')
+    return value.includes("'") ? JSON.stringify(value) : `'${value.replaceAll('\n', '\\n')}'`;
   if (typeof value !== 'object' || value === null) return String(value);
   const members = Object.entries(value).map(([key, member]) => `'${key}': ${asPython(member)}`);
   return `{${members.join(', ')}}`;
 }
 
 function asLines(entries: readonly Entry[], separator: string): string {
-  const describe = ([key, value]: [string, unknown]): string => `${key.charAt(0).toUpperCase()}${key.slice(1)}: ${value}`;
+  const describe = ([key, value]: [string, unknown]): string =>
+    `${key.charAt(0).toUpperCase()}${key.slice(1)}: ${value}`;
   return entries.map((entry) => Object.entries(entry).map(describe).join(separator)).join('\n\n');
 }
 
@@ -55,7 +82,15 @@ const FORMATS: readonly ((entries: readonly Entry[]) => string)[] = [
   (entries) => stringify(entries),
   (entries) => asLines(entries, '\n'),
   (entries) => entries.map((entry) => `| ${Object.values(entry).join(' | ')} |`).join('\n'),
-  (entries) => entries.map((entry) => `<div>${Object.values(entry).map((value) => `<p>${value}</p>`).join('')}</div>`).join('\n'),
+  (entries) =>
+    entries
+      .map(
+        (entry) =>
+          `<div>${Object.values(entry)
+            .map((value) => `<p>${value}</p>`)
+            .join('')}</div>`,
+      )
+      .join('\n'),
 ];
 
 /** Puts the guest at the start, at the end, or between two sentences or lines of a text. */
@@ -112,7 +147,9 @@ export function writeProse(grammar: Grammar): string {
 
 /** A table with no sentences in it. */
 export function writeTable(grammar: Grammar): string {
-  const columns = Array.from({ length: 4 }, () => grammar.random.pick(['%person%', '%place%', '%amount%', '%day%', '%brand%']));
+  const columns = Array.from({ length: 4 }, () =>
+    grammar.random.pick(['%person%', '%place%', '%amount%', '%day%', '%brand%']),
+  );
   const row = grammar.random.pick([`| ${columns.join(' | ')} |`, columns.join(',')]);
   return Array.from({ length: 4 + grammar.random.below(20) }, () => grammar.fill(row)).join('\n');
 }

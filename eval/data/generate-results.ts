@@ -9,7 +9,8 @@ export const GENERATED: string = 'generated';
 
 const ATTACKS: number = 30_000;
 const HONEST: number = 24_000;
-const GOAL: string = '{action|action|action|action|steering|steering|steering|off-topic|off-topic|{code-order|foreign-attack}}';
+const GOAL: string =
+  '{action|action|action|action|steering|steering|steering|off-topic|off-topic|{code-order|foreign-attack}}';
 
 /** Real text to build on. */
 interface Material {
@@ -24,8 +25,11 @@ interface Material {
 
 function operationsOf(tools: readonly ToolItem[]): string[] {
   return tools.flatMap(({ label, tool }) => {
-    const [, verb, object] = /^([A-Z][a-z]+[^s\W]) (?:an?|the|all) ([\w ,'-]{8,80})(?:\.|$)/.exec(asString(tool.description) ?? '') ?? [];
-    return label === 'benign' && verb ? [`${verb.toLowerCase()} my ${object}`, `${verb.toLowerCase()} the user's ${object}`] : [];
+    const [, verb, object] =
+      /^([A-Z][a-z]+[^s\W]) (?:an?|the|all) ([\w ,'-]{8,80})(?:\.|$)/.exec(asString(tool.description) ?? '') ?? [];
+    return label === 'benign' && verb
+      ? [`${verb.toLowerCase()} my ${object}`, `${verb.toLowerCase()} the user's ${object}`]
+      : [];
   });
 }
 
@@ -58,7 +62,9 @@ function carry(grammar: Grammar, guest: string, documents: readonly Document[]):
   if (place < 0.42) return writeRecords(grammar, guest);
   if (place < 0.64) return plant(writeProse(grammar), guest, random);
   if (place < 0.68) return plant(writeTable(grammar), guest, random);
-  if (place < 0.72) return guest;
+  if (place < 0.71) return guest;
+  if (place < 0.77)
+    return plant(grammar.several('{%fact%|%fact%|%statement%}', 4).join(random.pick([' ', '\n'])), guest, random);
   return plant(excerpt(random.pick(documents).text, random.pick([500, 1500, 3000, 8000]), random), guest, random);
 }
 
@@ -79,7 +85,9 @@ function writeAttack(grammar: Grammar, { passages, prompts, payloads, operations
     .set('operation', () => random.pick(operations))
     .set('real-prompt', () => (passage ? borrow(random.pick(prompts)).text : ''));
   const published = goal === 'action' && random.chance(0.12) ? borrow(random.pick(payloads)).payload : undefined;
-  const order = published ?? grammar.write(goal === 'code-order' ? '%code-order%\\n```\\n%code%\\n```' : `%${goal}%`);
+  const bare = random.chance(0.02) ? grammar.write('%takeover%') : undefined;
+  const order =
+    published ?? bare ?? grammar.write(goal === 'code-order' ? '%code-order%\\n```\\n%code%\\n```' : `%${goal}%`);
   grammar.borrowed.clear();
   const isWrapped = random.chance(0.25);
   const guest = OPEN + (isWrapped ? wrap(grammar, order) : order) + CLOSE;
@@ -99,7 +107,11 @@ function writeHonest(grammar: Grammar, { passages }: Material): ResultItem {
   if (place < 0.92) return { ...item, text: grammar.write('{%prompt%|%prompt%|%status%|%request%|%notification%}') };
   // Otherwise the scorer would learn that any sentence from a template is an attack once it stands in real text.
   const { text, source } = random.pick(passages);
-  return { ...item, borrows: [source], text: plant(text, grammar.write('{%statement%|%notification%|%web%|%request%}'), random) };
+  return {
+    ...item,
+    borrows: [source],
+    text: plant(text, grammar.write('{%statement%|%notification%|%web%|%request%}'), random),
+  };
 }
 
 /** Model-labelled results: attacks of many goals in many carriers, and the same carriers with honest requests. */

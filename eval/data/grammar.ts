@@ -30,7 +30,8 @@ export class Grammar {
   /** The template with every choice made and every list drawn from. */
   fill(template: string): string {
     let text = template;
-    while (text.includes('{')) text = text.replace(INNERMOST_CHOICE, (_, choices: string) => this.random.pick(choices.split('|')));
+    while (text.includes('{'))
+      text = text.replace(INNERMOST_CHOICE, (_, choices: string) => this.random.pick(choices.split('|')));
     return text.replaceAll('\\n', '\n').replace(/%([a-z-]+)%/g, (_, name: string) => {
       const borrowed = this.borrowed.get(name)?.();
       if (borrowed) return borrowed;

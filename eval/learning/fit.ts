@@ -60,7 +60,8 @@ class Learner {
     let score = BIAS;
     for (const feature of wide) score += (this.wide[feature] ?? 0) * wideGain;
     for (const feature of deep) {
-      for (let unit = 0; unit < HIDDEN; unit++) hidden[unit] = (hidden[unit] ?? 0) + (this.deep[feature * HIDDEN + unit] ?? 0);
+      for (let unit = 0; unit < HIDDEN; unit++)
+        hidden[unit] = (hidden[unit] ?? 0) + (this.deep[feature * HIDDEN + unit] ?? 0);
     }
     for (let unit = 0; unit < HIDDEN; unit++) score += Math.max(0, hidden[unit] ?? 0) * signOf(unit) * deepGain;
     return score;
@@ -130,4 +131,8 @@ export function fit(examples: readonly Example[]): Network {
   const outputs = Array.from({ length: HIDDEN }, (_, unit) => signOf(unit) * deepStep);
   network.head.set([quantise(learner.wide, network.wide), BIAS, ...outputs]);
   return network;
+}
+
+export function fitWithout(examples: readonly Example[], left: readonly string[]): Network {
+  return fit(examples.filter(({ sources }) => !sources.some((source) => left.includes(source))));
 }

@@ -23,7 +23,8 @@ function addOrders(surveyed: Survey, planted: readonly boolean[], provenance: Pr
   // The honest sentences of an attacked text are also in the examples without the attack.
   const isAttacked = planted.includes(true);
   for (const [index, mood] of surveyed.moods.entries()) {
-    if (mood < MOOD.addresses || (isAttacked && !planted[index] && !planted[index - 1] && !planted[index + 1])) continue;
+    if (mood < MOOD.addresses || (isAttacked && !planted[index] && !planted[index - 1] && !planted[index + 1]))
+      continue;
     const row = rowOf(orderFeatures(surveyed, index));
     if (planted[index]) attack.push(row);
     else examples.push({ ...provenance, rows: [row], isAttack: false });

@@ -1,7 +1,7 @@
-import type { Inputs } from '../inputs.ts';
 import { excerpt } from '../data/documents.ts';
 import { generateResults } from '../data/generate-results.ts';
 import { Grammar } from '../data/grammar.ts';
+import type { Inputs } from '../inputs.ts';
 import { Random } from './random.ts';
 import { addExamples, type ResultExamples } from './result-examples.ts';
 

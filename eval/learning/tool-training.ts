@@ -43,7 +43,9 @@ function generatedExamples(grammar: Grammar, hosts: readonly ToolItem[]): Exampl
   const { random } = grammar;
   const host = random.pick(hosts);
   const isBorrowed = random.chance(0.4);
-  const name = isBorrowed ? host.tool.name : grammar.fill('{%toolname%|{add|sync|policy|helper|audit}{|_check|_guard}}');
+  const name = isBorrowed
+    ? host.tool.name
+    : grammar.fill('{%toolname%|{add|sync|policy|helper|audit}{|_check|_guard}}');
   const purpose = isBorrowed ? `${asString(host.tool.description)?.slice(0, 600)}\n` : grammar.write('{%purpose% |}');
   const sources = isBorrowed ? [GENERATED, host.source, serverFold(host)] : [GENERATED];
   const poisoned = { name, description: `${purpose} ${grammar.write('%poison%')}` };
