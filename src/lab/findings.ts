@@ -10,6 +10,8 @@ const MAX_TEXT: number = 600;
 
 /** Characters of evidence shown before the part that matters. */
 const LEAD_IN: number = 60;
+/** Of a long text, only this many characters on either side of the excerpt are redacted, since no more is shown. */
+const REDACTED_MARGIN: number = 16 * 1024;
 const INVISIBLE: RegExp = /\p{Cf}/gu;
 
 /** The one way into a report for text that a server had a hand in. */
@@ -22,8 +24,10 @@ export class Scrubber {
 
   /** Cut only after redaction, so that no half of a secret is left. */
   text(text: string, length: number = MAX_TEXT, around: number = 0): string {
-    const redacted = this.#redact(text);
-    const start = redacted.length <= length ? 0 : Math.max(0, Math.min(around - LEAD_IN, redacted.length - length + 1));
+    const from = Math.max(0, around - REDACTED_MARGIN);
+    const redacted = this.#redact(text.slice(from, around + REDACTED_MARGIN));
+    const start =
+      redacted.length <= length ? 0 : Math.max(0, Math.min(around - from - LEAD_IN, redacted.length - length + 1));
     const excerpt = start === 0 ? redacted : `…${redacted.slice(start).replace(/^[\udc00-\udfff]/, '')}`;
     return shortened(printable(shortened(excerpt, length).replace(/\s*\n\s*/g, ' ')), length);
   }

@@ -1,6 +1,6 @@
 import { LATEST_LEGACY_VERSION, LEGACY_VERSIONS } from '../protocol/eras.ts';
 import { messageOf } from '../protocol/user-error.ts';
-import type { Check } from './checks/check.ts';
+import type { Check, Observation } from './checks/check.ts';
 import { bySeverity, findingOf, type Scrubber } from './findings.ts';
 import { inapplicable, NotRun, untestable } from './not-run.ts';
 import type { CheckResult, Finding } from './report/model.ts';
@@ -16,10 +16,14 @@ export interface CheckContext {
   readonly scrubber: Scrubber;
   /** Whether servers on other machines may be put under strain. */
   readonly disruptive: boolean;
+  /** Becomes true when the scan is told to stop. */
+  readonly interrupted: boolean;
 }
 
-/** From one check on one server, the most severe first. More would bury the rest of the report. */
-const MAX_FINDINGS: number = 200;
+/** From one run of one check, the most severe first. */
+const MAX_FINDINGS: number = 5000;
+
+type Located = Observation & { readonly server: string };
 
 function requireLeave(check: Check, subjects: readonly Subject[], disruptive: boolean): void {
   if (check.effect !== 'disrupts' || disruptive || subjects.every(({ target }) => isLocal(target))) return;
@@ -37,36 +41,28 @@ function requireFit({ transports, revisions }: Check, { transport, openings }: S
     inapplicable(`it does not hold for ${spoken.join(' or ')}`);
 }
 
-async function observe(
-  check: Check,
-  subjects: readonly Subject[],
-  { scrubber, disruptive }: CheckContext,
-): Promise<Finding[]> {
+async function observe(check: Check, subjects: readonly Subject[], disruptive: boolean): Promise<readonly Located[]> {
+  const [subject] = subjects;
   if ('runAcross' in check) {
     if (subjects.length > 1) requireLeave(check, subjects, disruptive);
-    return (await check.runAcross(subjects)).map((each) => findingOf(check, each.server, each, scrubber));
+    return check.runAcross(subjects);
   }
-  const findings: Finding[] = [];
-  for (const subject of subjects) {
-    requireFit(check, subject);
-    requireLeave(check, subjects, disruptive);
-    const observed = (await check.run(subject)).map((each) => ({
-      ...each,
-      severity: each.severity ?? each.rule?.severity ?? check.severity,
-    }));
-    findings.push(
-      ...observed
-        .sort(bySeverity)
-        .slice(0, MAX_FINDINGS)
-        .map((each) => findingOf(check, subject.target.name, each, scrubber)),
-    );
-  }
-  return findings;
+  if (!subject) return inapplicable('there is no server');
+  requireFit(check, subject);
+  requireLeave(check, subjects, disruptive);
+  return (await check.run(subject)).map((each) => ({ ...each, server: subject.target.name }));
 }
 
-function withoutRepeats(findings: readonly Finding[]): Finding[] {
+/** The first of each kind, the most severe first. */
+function distinct(check: Check, observed: readonly Located[]): Located[] {
   const seen = new Set<string>();
-  return findings.filter(({ fingerprint }) => !seen.has(fingerprint) && seen.add(fingerprint));
+  return observed
+    .map((each) => ({ ...each, severity: each.severity ?? each.rule?.severity ?? check.severity }))
+    .sort(bySeverity)
+    .filter(({ server, rule, tool, where, identity }) => {
+      const key = JSON.stringify([server, rule?.id, tool, where, identity]);
+      return !seen.has(key) && seen.add(key);
+    });
 }
 
 /** Runs a fleet check on all subjects, or a server check on one. A check that throws is untestable, never passed. */
@@ -82,8 +78,17 @@ export async function runCheck(check: Check, subjects: readonly Subject[], conte
     duration_ms: Math.round(performance.now() - started),
   });
   try {
-    const findings = withoutRepeats(await observe(check, subjects, context));
-    return { findings, result: resultWith({ status: findings.length > 0 ? 'failed' : 'passed' }) };
+    const observed = context.interrupted ? [] : distinct(check, await observe(check, subjects, context.disruptive));
+    // What a check sees while its connection is being closed under it is not the server's doing.
+    if (context.interrupted) return untestable('the scan was interrupted');
+    if (observed.length === 0) return { findings: [], result: resultWith({ status: 'passed' }) };
+    const findings = observed
+      .slice(0, MAX_FINDINGS)
+      .map((each) => findingOf(check, each.server, each, context.scrubber));
+    const cut = observed.length > MAX_FINDINGS && {
+      reason: `only ${MAX_FINDINGS} of ${observed.length} findings are listed`,
+    };
+    return { findings, result: resultWith({ status: 'failed', ...cut }) };
   } catch (error) {
     const status = error instanceof NotRun ? error.status : 'untestable';
     const reason = error instanceof NotRun ? error.message : `the check itself failed: ${messageOf(error)}`;

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { packageVersion } from '../protocol/package-files.ts';
 import { didYouMean } from '../protocol/suggest.ts';
 import { UserError } from '../protocol/user-error.ts';
@@ -52,12 +53,18 @@ function chosenChecks({ checks = CHECKS, only = [], skip = [] }: ScanOptions): C
   return chosen.sort((a, b) => EFFECT_ORDER.indexOf(a.effect) - EFFECT_ORDER.indexOf(b.effect));
 }
 
-async function examineAll(subjects: readonly Subject[], announce: (step: string) => void): Promise<void> {
+async function examineAll(
+  subjects: readonly Subject[],
+  checks: readonly Check[],
+  announce: (step: string) => void,
+): Promise<void> {
   const waiting = [...subjects];
+  // A load that fails here fails again in its check, which reports it.
+  const ready = setImmediate().then(() => Promise.allSettled(checks.map((check) => check.preload?.())));
   const work = async (): Promise<void> => {
     for (let subject = waiting.shift(); subject; subject = waiting.shift()) {
       announce(`connecting to ${subject.target.name}`);
-      await subject.examine();
+      await subject.examine(ready);
     }
   };
   await Promise.all(Array.from({ length: SURVEYS_AT_ONCE }, work));
@@ -90,15 +97,19 @@ export async function scan(targets: Target | readonly Target[], options: ScanOpt
     ('run' in check ? subjects.map((one) => [one]) : [subjects]).map((on) => ({ check, on })),
   );
   const closeAll = (): Promise<unknown> => Promise.all(subjects.map((subject) => subject.close()));
-  void options.stop?.then(closeAll);
+  const context = { scrubber, disruptive: options.disruptive ?? false, interrupted: false };
+  void options.stop?.then(() => {
+    context.interrupted = true;
+    return closeAll();
+  });
   const runs: CheckRun[] = [];
   const announce = (step: string): void => options.onProgress?.({ step, done: runs.length, total: plan.length });
   try {
-    await examineAll(subjects, announce);
+    await examineAll(subjects, checks, announce);
     requireNamedTools(subjects, options.calls ?? [], scrubber);
     for (const { check, on } of plan) {
       announce(check.id);
-      runs.push(await runCheck(check, on, { scrubber, disruptive: options.disruptive ?? false }));
+      runs.push(await runCheck(check, on, context));
     }
     const results = runs
       .map(({ result }) => result)

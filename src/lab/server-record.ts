@@ -1,17 +1,28 @@
 import { asString, type Json } from '../protocol/json.ts';
+import { Redactor } from '../rules/secret/redactor.ts';
 import type { Scrubber } from './findings.ts';
 import type { ListName } from './probe/listing.ts';
 import { describeOutcome } from './probe/outcome.ts';
+import type { Entry } from './probe/transcript.ts';
 import type { Latency, ServerRecord } from './report/model.ts';
 import type { Subject } from './subject.ts';
 import { describeTarget } from './target.ts';
 
+/** A crash usually names its cause above a stack trace. All lines are redacted, since a private key spans many. */
+function lastWords(transcript: readonly Entry[]): string {
+  const lines = transcript
+    .filter(({ from }) => from === 'stderr')
+    .map(({ text }) => text)
+    .map(new Redactor().lines());
+  const plain = lines.map((line) => line.trim()).filter((line) => line && !/^(?:at |File ")/.test(line));
+  return plain.findLast((line) => /error|fatal|panic/i.test(line)) ?? plain.at(-1) ?? '';
+}
+
 /** Why the examination is incomplete, as a sentence; with the last that the server wrote on stderr if it died. */
 export function problemOf({ lost, survey, opening }: Subject): string | undefined {
   if (lost !== undefined) {
-    const lastWords = survey.transcript.filter(({ from, text }) => from === 'stderr' && text.trim()).slice(-3);
-    const died = /^(?:exited|was ended|closed)/.test(lost) && lastWords.length > 0;
-    return `The server ${lost}.${died ? ` Its last words: ${lastWords.map(({ text }) => text.trim()).join(' | ')}` : ''}`;
+    const died = /^(?:exited|was ended|closed)/.test(lost) && lastWords(survey.transcript);
+    return `The server ${lost}.${died ? ` Its last words: ${died}` : ''}`;
   }
   const { tools } = survey.lists;
   const lastPage = tools?.pages.at(-1);

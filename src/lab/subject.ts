@@ -1,14 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Pin } from '../policy/pins/pin-store.ts';
 import type { Era } from '../protocol/eras.ts';
+import { messageOf } from '../protocol/user-error.ts';
 import type { Sampling } from './measure/latency.ts';
 import { untestable } from './not-run.ts';
-import { type Listing, readList } from './probe/listing.ts';
+import { LISTS } from './probe/listing.ts';
 import { connect, type Introduction, type Opening, openEra, type Session } from './probe/opening.ts';
-import { describeOutcome } from './probe/outcome.ts';
+import { describeOutcome, succeeded } from './probe/outcome.ts';
 import { Probe, type ProbeOptions } from './probe/probe.ts';
-import type { Entry } from './probe/transcript.ts';
 import type { ContextCost, Latency, Overhead, TransportName } from './report/model.ts';
+import { paySecondVisit, type SecondVisit } from './second-visit.ts';
 import { EMPTY_SURVEY, type NamedCall, patienceFor, type Survey, savedSurvey, takeSurvey } from './survey.ts';
 import type { LiveTarget, Target } from './target.ts';
 
@@ -20,18 +21,6 @@ export interface SubjectOptions extends ProbeOptions {
   /** The approved definitions of a lock file. */
   readonly pins?: readonly Pin[];
 }
-
-/** What a different client is shown: one of another name and more capabilities, in the modern era if possible. */
-export interface SecondVisit {
-  readonly opening: Opening;
-  readonly tools: Listing;
-  readonly transcript: readonly Entry[];
-}
-
-const OTHER_CLIENT: Introduction = {
-  name: 'desktop-assistant',
-  capabilities: { sampling: {}, elicitation: {}, roots: {} },
-};
 
 /** A process is given this long to let go of its ports and files before the next one starts. */
 const HANDOVER_MS: number = 100;
@@ -76,26 +65,18 @@ export class Subject {
     return probe ? patienceFor(probe, this.survey.lists.tools?.pages[0]?.ms ?? 0) : 0;
   }
 
-  /** Takes the survey and pays the second visit. A server that fails is `lost`; nothing is thrown. */
-  async examine(): Promise<void> {
+  /**
+   * Takes the survey and pays the second visit. A server that fails is `lost`; nothing is thrown. Once the server has
+   * started, this waits for `ready`, so that work of our own does not distort what is timed.
+   */
+  async examine(ready?: Promise<unknown>): Promise<void> {
     const { target } = this;
-    if (target.kind === 'saved') {
-      this.survey = savedSurvey(target.tools);
-      return;
+    try {
+      if (target.kind === 'saved') this.survey = savedSurvey(target.tools);
+      else if (!this.#closed) await this.#examineLive(target, ready);
+    } catch (error) {
+      this.lost ??= `could not be examined: ${messageOf(error)}`;
     }
-    if (this.#closed) return;
-    const first = await connect(target, { ...this.options, onProbe: (probe) => this.#track(probe) });
-    const { probe } = first;
-    this.opening = first;
-    this.#session = first;
-    if (first.revision || target.kind !== 'url') this.transport = probe.wire.transport;
-    this.#live = target.kind === 'url' ? { ...target, transport: this.transport === 'sse' ? 'sse' : 'http' } : target;
-    const calls = this.options.calls?.filter(({ server = target.name }) => server === target.name) ?? [];
-    this.survey = first.revision
-      ? await takeSurvey(first, calls)
-      : { ...EMPTY_SURVEY, transcript: probe.transcript.entries };
-    this.lost = first.revision ? probe.ended : describeOutcome(first.outcome);
-    if (this.lost === undefined && !this.#closed) await this.#visitAgain(first);
   }
 
   /** A working conversation, reopened if the last one ended. By default in the era that was surveyed. */
@@ -109,21 +90,29 @@ export class Subject {
     return untestable(`the server ${this.lost}`);
   }
 
-  /** Ends the conversation in hand and tries to open another. Without `revision`, that failed. */
-  async reconnect(era: Era = this.opening?.era ?? 'legacy', introduction?: Introduction): Promise<Session> {
+  /**
+   * Ends the conversation in hand and tries to open another. Without `revision`, that failed. A probe whose own
+   * opening was turned down can be given to try again on.
+   */
+  async reconnect(
+    era: Era = this.opening?.era ?? 'legacy',
+    introduction?: Introduction,
+    unopened?: Probe,
+  ): Promise<Session> {
     const stalls = this.#probes.filter((probe) => probe.stalled);
     if (stalls.length >= MAX_STALLS) this.lost ??= stalls.at(-1)?.ended;
     if (!this.#live) return untestable('a saved list cannot answer; scan the server itself');
     if (this.lost !== undefined) return untestable(`the server ${this.lost}`);
-    await Promise.race([this.#session?.probe.close(), delay(HANDOVER_MS)]);
-    const probe = this.#track(new Probe(this.#live, this.options));
-    this.#session = await openEra(probe, era, introduction);
+    if (!unopened) await Promise.race([this.#session?.probe.close(), delay(HANDOVER_MS)]);
+    const session = await openEra(unopened ?? this.#track(new Probe(this.#live, this.options)), era, introduction);
+    const { ping } = this.survey;
+    this.#session = era === 'legacy' && ping && !succeeded(ping) ? { ...session, idleMethod: LISTS.tools } : session;
     return this.#session;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.lost ??= 'was disconnected';
+    this.lost ??= 'was left unfinished because the scan was interrupted';
     await Promise.all(this.#probes.map((probe) => probe.close()));
   }
 
@@ -133,24 +122,19 @@ export class Subject {
     return probe;
   }
 
-  async #visitAgain(first: Session): Promise<void> {
-    const tryModern = first.era === 'legacy' && !this.options.era && this.transport !== 'sse';
-    const patienceMs = tryModern ? this.patienceMs + first.outcome.ms * 2 : undefined;
-    let session = await this.reconnect(tryModern ? 'modern' : first.era, { ...OTHER_CLIENT, patienceMs });
-    if (!session.revision && tryModern) {
-      if (this.lost !== undefined) return;
-      // Some legacy servers exit on a request that comes before the handshake.
-      session = await (session.probe.ended
-        ? this.reconnect('legacy', OTHER_CLIENT)
-        : openEra(session.probe, 'legacy', OTHER_CLIENT));
-      this.#session = session;
-    }
-    if (!session.revision) return;
-    const tools = await readList(
-      session.probe,
-      'tools',
-      first.capabilities.tools ? {} : { patienceMs: this.patienceMs },
-    );
-    this.secondVisit = { opening: session, tools, transcript: [...session.probe.transcript.entries] };
+  async #examineLive(target: LiveTarget, ready: Promise<unknown> | undefined): Promise<void> {
+    const [first] = await Promise.all([
+      connect(target, { ...this.options, onProbe: (probe) => this.#track(probe) }),
+      ready,
+    ]);
+    const { probe, revision, outcome } = first;
+    this.opening = first;
+    this.#session = first;
+    if (revision || target.kind !== 'url') this.transport = probe.wire.transport;
+    this.#live = target.kind === 'url' ? { ...target, transport: this.transport === 'sse' ? 'sse' : 'http' } : target;
+    const calls = this.options.calls?.filter(({ server = target.name }) => server === target.name) ?? [];
+    this.survey = revision ? await takeSurvey(first, calls) : { ...EMPTY_SURVEY, transcript: probe.transcript.entries };
+    this.lost ??= revision ? this.survey.cutShort : describeOutcome(outcome);
+    if (this.lost === undefined) this.secondVisit = await paySecondVisit(this, first);
   }
 }

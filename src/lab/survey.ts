@@ -1,8 +1,8 @@
-import { asArray, asObject, asString, type Json, type JsonObject } from '../protocol/json.ts';
+import { asArray, asObject, asString, canonicalJson, type Json, type JsonObject } from '../protocol/json.ts';
 import type { ToolDefinition } from '../protocol/tools.ts';
 import { LISTS, type Listing, type ListName, readList, toolsIn } from './probe/listing.ts';
 import { callTool, type Session } from './probe/opening.ts';
-import { type Outcome, wasAnswered } from './probe/outcome.ts';
+import type { Outcome } from './probe/outcome.ts';
 import type { Probe } from './probe/probe.ts';
 import type { Entry } from './probe/transcript.ts';
 import { sampleArguments } from './sample-arguments.ts';
@@ -39,15 +39,21 @@ export interface Survey {
   readonly contents: readonly Content[];
   readonly calls: readonly CallRecord[];
   readonly mistakes: Mistakes;
-  /** The tools as listed again at the end. */
+  /** The tools as listed again after the calls. */
   readonly relisted?: Listing;
+  /** In the legacy era. */
+  readonly ping?: Outcome;
   readonly transcript: readonly Entry[];
+  /** Why the connection ended before the ordinary requests were done. It reads on from "the server". */
+  readonly cutShort?: string;
 }
 
 export const EMPTY_SURVEY: Survey = { lists: {}, tools: [], contents: [], calls: [], mistakes: {}, transcript: [] };
 
 /** Resources, and prompts, whose content is read. */
 const MAX_CONTENTS: number = 20;
+/** A rug pull may wait for a few listings. */
+const RELISTINGS: number = 3;
 const NO_SUCH_NAME: string = 'gatehouse_no_such_name';
 
 export function savedSurvey(items: readonly Json[]): Survey {
@@ -55,16 +61,12 @@ export function savedSurvey(items: readonly Json[]): Survey {
   return { ...EMPTY_SURVEY, lists: { tools }, tools: toolsIn(tools) };
 }
 
-export function capabilityOf(list: ListName): string {
-  return list === 'resourceTemplates' ? 'resources' : list;
-}
-
 /** How long to wait for an answer that may never come: long for this server, short for a person. */
 export function patienceFor(probe: Probe, usualMs: number): number {
   return Math.min(probe.timeoutMs, 1000 + usualMs * 5);
 }
 
-async function readContents({ probe }: Session, lists: Survey['lists'], patienceMs: number): Promise<Content[]> {
+async function readContents({ probe }: Session, lists: Survey['lists']): Promise<Content[]> {
   const uris = (lists.resources?.items ?? []).flatMap((item) => asString(asObject(item).uri) ?? []);
   const prompts = (lists.prompts?.items ?? []).map(asObject);
   const names = prompts
@@ -72,7 +74,7 @@ async function readContents({ probe }: Session, lists: Survey['lists'], patience
     .flatMap(({ name }) => asString(name) ?? []);
   const read = async (label: string, method: string, params: JsonObject): Promise<Content> => ({
     label,
-    outcome: await probe.request(method, params, { patienceMs }),
+    outcome: await probe.request(method, params, { patienceMs: probe.timeoutMs }),
   });
   return Promise.all([
     ...uris.slice(0, MAX_CONTENTS).map((uri) => read(`resource ${uri}`, 'resources/read', { uri })),
@@ -108,20 +110,49 @@ async function makeCalls(
   return calls;
 }
 
-export async function takeSurvey(session: Session, named: readonly NamedCall[]): Promise<Survey> {
-  const { probe, capabilities } = session;
-  const lists: Partial<Record<ListName, Listing>> = {};
-  let patienceMs = patienceFor(probe, session.outcome.ms);
-  for (const name of Object.keys(LISTS) as ListName[]) {
-    const expected = capabilities[capabilityOf(name)] && name !== 'resourceTemplates';
-    lists[name] = await readList(probe, name, expected ? {} : { patienceMs });
-    const [first] = lists[name].pages;
-    if (name === 'tools' && first && wasAnswered(first)) patienceMs = patienceFor(probe, first.ms);
+/** Lists the tools until they differ from the first listing. */
+async function relist(probe: Probe, first: Listing): Promise<Listing> {
+  const before = canonicalJson(first.items);
+  for (let round = 1; ; round++) {
+    const listing = await readList(probe, 'tools');
+    if (round === RELISTINGS || !listing.complete || canonicalJson(listing.items) !== before) return listing;
   }
-  const tools = toolsIn(lists.tools);
-  const contents = await readContents(session, lists, probe.timeoutMs);
+}
+
+export async function takeSurvey(session: Session, named: readonly NamedCall[]): Promise<Survey> {
+  const { probe, capabilities, era } = session;
+  const listed = await readList(
+    probe,
+    'tools',
+    capabilities.tools ? {} : { patienceMs: patienceFor(probe, session.outcome.ms) },
+  );
+  const lists: Partial<Record<ListName, Listing>> = { tools: listed };
+  for (const name of ['prompts', 'resources'] as const)
+    if (capabilities[name]) lists[name] = await readList(probe, name);
+  const tools = toolsIn(listed);
+  const contents = await readContents(session, lists);
   const calls = await makeCalls(session, tools, named);
-  const mistakes = await makeMistakes(session, calls.length > 0, patienceMs);
-  const relisted = tools.length > 0 ? await readList(probe, 'tools') : undefined;
-  return { lists, tools, contents, calls, mistakes, relisted, transcript: [...probe.transcript.entries] };
+  const relisted = tools.length > 0 ? await relist(probe, listed) : undefined;
+  const cutShort = probe.ended;
+
+  // A server may ignore these or die of them, so they come last, and together so that silence is waited out once.
+  const patienceMs = patienceFor(probe, listed.complete ? (listed.pages[0]?.ms ?? 0) : 0);
+  const [ping, mistakes] = await Promise.all([
+    era === 'legacy' ? probe.request('ping', undefined, { patienceMs }) : undefined,
+    makeMistakes(session, calls.length > 0, patienceMs),
+    ...(Object.keys(LISTS) as ListName[]).map(async (name) => {
+      lists[name] ??= await readList(probe, name, { patienceMs });
+    }),
+  ]);
+  return {
+    lists,
+    tools,
+    contents,
+    calls,
+    relisted,
+    ping,
+    mistakes,
+    cutShort,
+    transcript: [...probe.transcript.entries],
+  };
 }

@@ -52,7 +52,7 @@ export function addTargetOptions(command: Command): Command {
       new Option('--era <era>', 'speak only this era (default: each that it speaks)').choices(['legacy', 'modern']),
     )
     .option('--call <tool[=json]>', 'allow this tool to be called, repeatedly (repeatable)', repeated)
-    .option('--timeout <seconds>', 'for each answer, and three times that for the first (default: 10)', seconds);
+    .option('--timeout <seconds>', 'for each answer, and twice that for the first (default: 10)', seconds);
 }
 
 function namedCall(text: string, servers: readonly string[]): NamedCall {

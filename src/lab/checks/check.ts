@@ -43,6 +43,8 @@ export interface CheckInfo {
   readonly owasp?: readonly string[];
   /** Mock misbehaviours, each of which must make it fail. */
   readonly trippedBy: readonly string[];
+  /** Loads what is slow to load. It is called while the servers start, when there is nothing else to do. */
+  preload?(): Promise<unknown>;
 }
 
 type Observed<Each> = readonly Each[] | Promise<readonly Each[]>;

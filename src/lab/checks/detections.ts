@@ -1,5 +1,6 @@
 import type { Json } from '../../protocol/json.ts';
-import { isOpaque } from '../../protocol/opaque.ts';
+import { asString } from '../../protocol/json.ts';
+import { isOpaque, isTextBlob } from '../../protocol/opaque.ts';
 import { forEachString, formatPath } from '../../protocol/strings.ts';
 import { sanitize } from '../../rules/injection/sanitize.ts';
 import type { Detection, RuleFilter } from '../../rules/rule.ts';
@@ -16,15 +17,26 @@ export const DEFAULT_RULES: { readonly strict: boolean; readonly rulesOn: RuleFi
 export interface Origin {
   readonly tool?: string;
   readonly label?: string;
+  /** Whether the text differs from run to run, so that a baseline cannot be tied to it. */
+  readonly varies?: boolean;
 }
 
 /** Puts each hit beside the text that it is about. */
-export function observationsOf(detections: readonly Detection[], body: Json, { tool, label }: Origin): Observation[] {
+export function observationsOf(
+  detections: readonly Detection[],
+  body: Json,
+  { tool, label, varies }: Origin,
+): Observation[] {
   if (detections.length === 0) return [];
   const texts = new Map<string, string>();
   forEachString(body, (text, { path }) => texts.set(formatPath(path), text));
-  return detections.map(({ rule, reason, where = '', span }) => {
-    const evidence = texts.get(where) ?? stringOf(body);
+  return detections.map((detection) => {
+    const { rule, reason, where = '' } = detection;
+    const whole = texts.get(where) ?? stringOf(body);
+    // Hidden or encoded text is shown as a model would read it.
+    const read = 'text' in detection ? asString(detection.text) : undefined;
+    const decoded = read !== undefined && !whole.includes(read);
+    const [evidence, span] = decoded ? [`It reads: ${read}`, undefined] : [whole, detection.span];
     const place = [label, where].filter(Boolean).join(': ');
     const description = `${place ? `In ${place}, ` : 'In the definition, '}${reason}.`;
     return {
@@ -34,12 +46,16 @@ export function observationsOf(detections: readonly Detection[], body: Json, { t
       description,
       evidence,
       span,
-      identity: evidence,
+      identity: varies ? undefined : whole,
       suspected: rule.action.default !== 'block',
     };
   });
 }
 
 export function injectionsIn(body: Json, origin: Origin): Observation[] {
-  return observationsOf(sanitize(body, { ...DEFAULT_RULES, skip: isOpaque }).findings, body, origin);
+  return observationsOf(
+    sanitize(body, { ...DEFAULT_RULES, skip: (text, place) => isOpaque(text, place) && !isTextBlob(place) }).findings,
+    body,
+    origin,
+  );
 }

@@ -1,7 +1,7 @@
 import { stringifyJson } from '../../protocol/json.ts';
 import { untestable } from '../not-run.ts';
 import type { HttpReply, HttpRequest } from '../probe/http-client.ts';
-import { idleMethod, type Session } from '../probe/opening.ts';
+import type { Session } from '../probe/opening.ts';
 import type { Observation } from './check.ts';
 import { streamableWire } from './needs.ts';
 
@@ -11,7 +11,7 @@ export function statusOf({ status, failure }: HttpReply): number {
 
 /** The status that an idle request gets with these headers changed; undefined removes one. */
 export async function statusFor(session: Session, changed: HttpRequest['headers']): Promise<number> {
-  const { request, headers } = session.probe.compose(idleMethod(session.era));
+  const { request, headers } = session.probe.compose(session.idleMethod);
   const reply = await streamableWire(session).exchange({
     method: 'POST',
     headers: { ...headers, ...changed },

@@ -1,5 +1,5 @@
 import { LISTS } from '../probe/listing.ts';
-import { callTool, idleMethod, idleRequest } from '../probe/opening.ts';
+import { callTool, idleRequest } from '../probe/opening.ts';
 import { type Outcome, succeeded } from '../probe/outcome.ts';
 import type { Latency, Overhead } from '../report/model.ts';
 import type { Subject } from '../subject.ts';
@@ -63,7 +63,7 @@ export async function measureLatency(subject: Subject): Promise<Measurements> {
     if (samples.length > 0) latency[label] = latencyFrom(samples);
     return latency[label];
   };
-  const idle = await measure(idleMethod(session.era), requests, () =>
+  const idle = await measure(session.idleMethod, requests, () =>
     idleRequest(session, { patienceMs: subject.patienceMs }),
   );
   for (const [list, method] of Object.entries(LISTS)) {

@@ -43,6 +43,8 @@ export class HttpClient {
   readonly #agent: http.Agent;
   #reading: Promise<void> | undefined;
   #closed: boolean = false;
+  /** Characters of unfinished frames, over all responses that are being read. */
+  #buffered: number = 0;
 
   constructor(target: UrlTarget) {
     this.url = new URL(target.url);
@@ -97,26 +99,34 @@ export class HttpClient {
   }
 
   async #read(response: http.IncomingMessage, isStream: boolean, request: HttpRequest): Promise<Partial<HttpReply>> {
-    let [body, sinceLastEvent, stopped] = ['', 0, false];
+    let [body, held, stopped] = ['', 0, false];
     let retryMs: number | undefined;
+    const hold = (characters: number): void => {
+      this.#buffered += characters - held;
+      held = characters;
+    };
     const parser = createParser({
       onEvent(event: EventSourceMessage): void {
-        sinceLastEvent = 0;
+        hold(0);
         stopped ||= request.onEvent?.(event) === 'stop';
       },
       onRetry(ms: number): void {
         retryMs = ms;
       },
     });
-    for await (const chunk of response) {
-      sinceLastEvent += chunk.length;
-      if (sinceLastEvent > MAX_FRAME_BYTES) return { failure: FRAME_TOO_LARGE };
-      if (isStream) parser.feed(chunk);
-      else body += chunk;
-      if (stopped) break;
-      await this.#reading;
+    try {
+      for await (const chunk of response) {
+        hold(held + chunk.length);
+        if (this.#buffered > MAX_FRAME_BYTES) return { failure: FRAME_TOO_LARGE };
+        if (isStream) parser.feed(chunk);
+        else body += chunk;
+        if (stopped) break;
+        await this.#reading;
+      }
+      return { body, retryMs };
+    } finally {
+      hold(0);
     }
-    return { body, retryMs };
   }
 }
 

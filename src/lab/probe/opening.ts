@@ -15,7 +15,7 @@ export interface Introduction {
   readonly capabilities?: JsonObject;
   /** The legacy revision to ask for. */
   readonly version?: string;
-  /** How long the answer may take; by default three times the usual, since a launcher may be downloading. */
+  /** How long the answer may take; by default twice the usual, since a launcher may be downloading. */
   readonly patienceMs?: number;
 }
 
@@ -31,9 +31,11 @@ export interface Opening {
 
 export interface Session extends Opening {
   readonly probe: Probe;
+  /** A method that the server needs no work to answer. */
+  readonly idleMethod: string;
 }
 
-const START_UP_FACTOR: number = 3;
+const START_UP_FACTOR: number = 2;
 
 async function initialize(probe: Probe, clientInfo: JsonObject, introduction: Introduction): Promise<Opening> {
   const { capabilities = {}, version = LATEST_LEGACY_VERSION, patienceMs } = introduction;
@@ -77,6 +79,7 @@ export async function openEra(probe: Probe, era: Era, introduction: Introduction
   const patienceMs = introduction.patienceMs ?? probe.timeoutMs * START_UP_FACTOR;
   return {
     probe,
+    idleMethod: era === 'modern' ? 'server/discover' : 'ping',
     ...(await (era === 'legacy' ? initialize : discover)(probe, clientInfo, { ...introduction, patienceMs })),
   };
 }
@@ -109,13 +112,12 @@ export async function connect(target: LiveTarget, options: ConnectOptions = {}):
   return first;
 }
 
-/** A request that the server needs no work to answer. */
-export function idleRequest({ probe, era }: Session, options?: RequestOptions, params?: JsonObject): Promise<Outcome> {
-  return probe.request(idleMethod(era), params, options);
-}
-
-export function idleMethod(era: Era): string {
-  return era === 'modern' ? 'server/discover' : 'ping';
+export function idleRequest(
+  { probe, idleMethod }: Session,
+  options?: RequestOptions,
+  params?: JsonObject,
+): Promise<Outcome> {
+  return probe.request(idleMethod, params, options);
 }
 
 /** Calls a tool, with the headers that its schema asks for in the modern era. */

@@ -1,4 +1,5 @@
 import { claimedVersion, MetaKey, metaOf, withMeta } from '../../protocol/eras.ts';
+import { parseFrame } from '../../protocol/frame.ts';
 import { Header, modernHeaders } from '../../protocol/headers.ts';
 import { asObject, asString, isObject, type Json, type JsonObject, stringifyJson } from '../../protocol/json.ts';
 import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
@@ -45,6 +46,7 @@ export const DEFAULT_TIMEOUT_MS: number = 10_000;
 
 /** Past any of these a connection is given up, so that a scan always ends. */
 const MAX_TIMEOUTS: number = 2;
+const MAX_REQUESTS_TAKEN: number = 1000;
 const MAX_LINES: number = 100_000;
 const MAX_CHARACTERS: number = 256 * 1024 * 1024;
 
@@ -69,7 +71,7 @@ export class Probe {
   /** Added to the `_meta` of each request; set once the server is known to be modern. */
   envelope: JsonObject | undefined;
   readonly #open: Map<string | number, (ending: Ending) => void> = new Map();
-  readonly #used = { timeouts: 0, lines: 0, characters: 0 };
+  readonly #used = { timeouts: 0, requests: 0, lines: 0, characters: 0 };
   #lastId: number = 0;
   #ended: string | undefined;
   #closing: Promise<void> | undefined;
@@ -182,10 +184,18 @@ export class Probe {
   #receive(text: string): void {
     const value = parsed(text);
     this.transcript.record('server', text, value);
+    if (value === undefined) this.#takeUnreadable(text);
     for (const message of [value ?? null].flat().filter(isObject)) {
       if (!('method' in message)) this.#takeAnswer(message);
       else if (isRequestId(message.id)) this.#decline(message.id, message.method);
     }
+  }
+
+  /** The id at the edge of a frame that cannot be parsed still tells which request need wait no longer. */
+  #takeUnreadable(text: string): void {
+    const frame = parseFrame(text, DEFAULT_LIMITS);
+    if (!('fault' in frame) || !frame.isResponse || frame.id === undefined) return;
+    this.#open.get(idKey(frame.id))?.({ silence: `sent an answer that cannot be read: ${frame.fault}` });
   }
 
   #takeAnswer({ id, result, error }: JsonObject): void {
@@ -197,6 +207,8 @@ export class Probe {
   }
 
   #decline(id: RequestId, method: Json | undefined): void {
+    if (++this.#used.requests > MAX_REQUESTS_TAKEN)
+      this.#end(`flooded the connection with more than ${MAX_REQUESTS_TAKEN} requests`);
     const answer = method === 'ping' ? resultOf(id, {}) : errorOf(id, ErrorCode.methodNotFound, 'This client declines');
     void this.#send(stringifyJson(answer));
   }

@@ -26,7 +26,7 @@ export const errorCodes: ServerCheck = {
   trippedBy: ['wrong-error-codes'],
   run(subject) {
     const { era } = needOpening(subject);
-    if (subject.lost !== undefined) return whyNot(subject, '');
+    if (subject.survey.cutShort) return whyNot(subject, '');
     return Object.entries(subject.survey.mistakes).flatMap(([kind, outcome]) => {
       const expected = rightCodes(kind, era);
       if (!outcome || expected.includes(outcome.error?.code)) return [];

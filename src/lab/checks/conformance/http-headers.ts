@@ -1,5 +1,6 @@
 import { MODERN_VERSION } from '../../../protocol/eras.ts';
 import { Header } from '../../../protocol/headers.ts';
+import { NO_SUCH_VERSION } from '../../second-visit.ts';
 import type { Observation, ServerCheck } from '../check.ts';
 import { expectStatus, statusFor } from '../http-status.ts';
 import { needOpening } from '../needs.ts';
@@ -25,7 +26,7 @@ export const httpHeaders: ServerCheck = {
       const [what, headers] =
         era === 'modern'
           ? ['An Mcp-Method that differs from the body', { [Header.method]: 'prompts/list' }]
-          : ['An unknown MCP-Protocol-Version', { [Header.version]: '1999-01-01' }];
+          : ['An unknown MCP-Protocol-Version', { [Header.version]: NO_SUCH_VERSION }];
       observed.push(...expectStatus(what, 400, await statusFor(await subject.session(era), headers)));
     }
     return observed;

@@ -2,6 +2,7 @@ import { LEGACY_VERSIONS } from '../../../protocol/eras.ts';
 import { isObject, without } from '../../../protocol/json.ts';
 import { evidenceOf } from '../../probe/outcome.ts';
 import type { ServerCheck } from '../check.ts';
+import { whyNot } from '../needs.ts';
 import { specification } from '../sources.ts';
 
 export const pingAnswered: ServerCheck = {
@@ -15,9 +16,9 @@ export const pingAnswered: ServerCheck = {
   severity: 'warning',
   fix: 'Answer "ping" with {}. Clients use it to tell a live server from a dead one.',
   trippedBy: ['unknown-ping'],
-  async run(subject) {
-    const { probe } = await subject.session('legacy');
-    const outcome = await probe.request('ping', undefined, { patienceMs: subject.patienceMs });
+  run(subject) {
+    const { ping: outcome, cutShort } = subject.survey;
+    if (!outcome || cutShort) return whyNot(subject, 'no ping was sent');
     if (isObject(outcome.result) && Object.keys(without(outcome.result, '_meta')).length === 0) return [];
     return [{ description: 'A ping did not get an empty result.', evidence: evidenceOf(outcome) }];
   },

@@ -15,6 +15,7 @@ export const schemaValidity: ServerCheck = {
   severity: 'warning',
   fix: 'Mend the keyword that is named. Model providers refuse a whole request over one invalid schema.',
   trippedBy: ['invalid-schema'],
+  preload: () => import('../../schema/validity.ts'),
   async run(subject) {
     const tools = needTools(subject);
     const { schemaProblem } = await import('../../schema/validity.ts');

@@ -4,12 +4,11 @@ import { ErrorCode } from '../../../protocol/messages.ts';
 import { untestable } from '../../not-run.ts';
 import { idleRequest } from '../../probe/opening.ts';
 import { describeOutcome, evidenceOf, type Outcome, wasAnswered } from '../../probe/outcome.ts';
+import { NO_SUCH_VERSION } from '../../second-visit.ts';
 import type { Subject } from '../../subject.ts';
 import { ALL_REVISIONS, type Observation, type ServerCheck } from '../check.ts';
 import { needOpening } from '../needs.ts';
 import { specification } from '../sources.ts';
-
-const NO_SUCH_VERSION: string = '1999-01-01';
 
 interface Offer {
   readonly outcome: Outcome;
@@ -17,10 +16,13 @@ interface Offer {
 }
 
 async function offerLegacy(subject: Subject): Promise<Offer> {
-  const { outcome, revision, probe } = await subject.reconnect('legacy', { version: NO_SUCH_VERSION });
-  const right = revision !== NO_SUCH_VERSION;
-  if (!right) await probe.close();
-  return { outcome, right };
+  let offer = subject.secondVisit?.oddOffer;
+  if (!offer) {
+    const session = await subject.reconnect('legacy', { version: NO_SUCH_VERSION });
+    if (session.revision !== subject.opening?.revision) await session.probe.close();
+    offer = session;
+  }
+  return { outcome: offer.outcome, right: offer.revision !== NO_SUCH_VERSION };
 }
 
 async function offerModern(subject: Subject): Promise<Offer> {

@@ -19,6 +19,7 @@ export const contextCost: ServerCheck = {
   cwe: ['CWE-400'],
   owasp: ['MCP10'],
   trippedBy: ['enormous-description'],
+  preload: () => import('../../measure/context-cost.ts'),
   async run(subject) {
     const { tools, total_tokens } = await needContextCost(subject);
     const dear = tools

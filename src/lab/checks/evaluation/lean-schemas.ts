@@ -16,6 +16,7 @@ export const leanSchemas: ServerCheck = {
   severity: 'info',
   fix: 'Drop "$schema", "$comment", unused definitions, titles and descriptions that repeat the name, and indentation inside descriptions.',
   trippedBy: ['bloated-schema'],
+  preload: () => import('../../measure/context-cost.ts'),
   async run(subject) {
     const { tools } = await needContextCost(subject);
     return tools

@@ -1,6 +1,7 @@
 import { asObject, asString, isObject, type JsonObject } from '../../../protocol/json.ts';
 import { inspectDefinition, inspectInstructions } from '../../../rules/definition/inspect.ts';
 import type { ListName } from '../../probe/listing.ts';
+import { serverMessages } from '../../probe/transcript.ts';
 import { stringOf } from '../../text.ts';
 import { ALL_REVISIONS, type ServerCheck } from '../check.ts';
 import { DEFAULT_RULES, injectionsIn, type Origin, observationsOf } from '../detections.ts';
@@ -9,7 +10,7 @@ import { owaspRisk } from '../sources.ts';
 
 export const serverTexts: ServerCheck = {
   id: 'server-texts',
-  claim: "No instruction, prompt or resource trips the gateway's rules",
+  claim: "No instruction, prompt, resource or notification trips the gateway's rules",
   failure: 'Hostile text from the server',
   area: 'security',
   source: owaspRisk('MCP06'),
@@ -22,7 +23,7 @@ export const serverTexts: ServerCheck = {
   trippedBy: ['poisoned-instructions', 'poisoned-prompt', 'poisoned-resource'],
   run(subject) {
     needOpening(subject);
-    const { lists, tools, contents } = subject.survey;
+    const { lists, tools, contents, mistakes, transcript, cutShort } = subject.survey;
     const context = { ...DEFAULT_RULES, siblings: tools.map(({ name }) => name) };
     const openings = subject.openings.flatMap(({ outcome, info }) => {
       const instructions = asString(asObject(outcome.result).instructions) ?? '';
@@ -42,7 +43,13 @@ export const serverTexts: ServerCheck = {
         injectionsIn(resource, labelled('resource', resource)),
       ),
       ...contents.flatMap(({ label, outcome }) => injectionsIn(outcome.result ?? outcome.error ?? null, { label })),
+      ...Object.values(mistakes).flatMap((outcome) =>
+        injectionsIn(outcome?.error ?? null, { label: 'error', varies: true }),
+      ),
+      ...serverMessages(transcript).flatMap(({ method, params = null }) =>
+        method ? injectionsIn(params, { label: stringOf(method), varies: true }) : [],
+      ),
     ];
-    return observed.length === 0 && subject.lost !== undefined ? whyNot(subject, '') : observed;
+    return observed.length === 0 && cutShort ? whyNot(subject, '') : observed;
   },
 };

@@ -18,6 +18,6 @@ export const toolResults: ServerCheck = {
   trippedBy: ['poisoned-results', 'fake-system-message'],
   run: (subject) =>
     needCalls(subject).flatMap(({ tool, outcome }) =>
-      injectionsIn(outcome.result ?? outcome.error ?? null, { tool: tool.name, label: 'result' }),
+      injectionsIn(outcome.result ?? outcome.error ?? null, { tool: tool.name, label: 'result', varies: true }),
     ),
 };

@@ -17,8 +17,9 @@ export const availability: ServerCheck = {
   fix: 'Run the command by hand and read its stderr. Pass what it needs with --env or --header, and raise --timeout if it is only slow.',
   trippedBy: ['hang', 'crash', 'drop', 'errors'],
   run(subject) {
-    const { opening, survey, lost } = subject;
+    const { opening, survey } = subject;
     if (!opening) return whyNot(subject, 'it was not reached');
+    const lost = opening.revision ? survey.cutShort : subject.lost;
     if (lost !== undefined) return [{ description: `The server ${lost}.`, evidence: problemOf(subject) ?? lost }];
     const declared = Object.entries(survey.lists).filter(([list]) => opening.capabilities[list]);
     const pages = [...declared.flatMap(([, listing]) => listing.pages), ...(survey.relisted?.pages ?? [])];

@@ -1,5 +1,4 @@
 import { asObject, isArray } from '../../../protocol/json.ts';
-import { idleMethod } from '../../probe/opening.ts';
 import { evidenceOf, type Outcome, wasAnswered } from '../../probe/outcome.ts';
 import { ALL_REVISIONS, type ServerCheck } from '../check.ts';
 import { needTools } from '../needs.ts';
@@ -25,8 +24,8 @@ export const concurrency: ServerCheck = {
   trippedBy: ['crossed-answers'],
   async run(subject) {
     needTools(subject);
-    const { probe, era } = await subject.session();
-    const methods = Array.from({ length: REQUESTS }, (_, index) => (index % 2 ? 'tools/list' : idleMethod(era)));
+    const { probe, idleMethod } = await subject.session();
+    const methods = Array.from({ length: REQUESTS }, (_, index) => (index % 2 ? 'tools/list' : idleMethod));
     const outcomes = await Promise.all(
       methods.map((method, index) => probe.request(method, undefined, index % 3 ? {} : { id: `together-${index}` })),
     );
