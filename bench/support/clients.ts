@@ -1,0 +1,99 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Agent, request as httpRequest, type IncomingMessage } from 'node:http';
+import { type AddressInfo, createServer } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
+import { LineSplitter } from '../../src/protocol/lines.ts';
+
+export interface Answer {
+  readonly id: number;
+  readonly result?: { readonly content?: readonly { readonly text: string }[] };
+  readonly error?: { readonly message: string };
+}
+
+/** As little client as there can be, so that the measure is of what stands in the middle. */
+export interface BenchClient {
+  request(method: string, params: object): Promise<Answer>;
+  close(): Promise<void>;
+}
+
+const GREETING: object = {
+  protocolVersion: '2025-06-18',
+  capabilities: {},
+  clientInfo: { name: 'bench', version: '1' },
+};
+const INITIALIZED: object = { jsonrpc: '2.0', method: 'notifications/initialized' };
+let lastId: number = 0;
+
+/** A refusal is quick, and would flatter the number. */
+export async function readText(client: BenchClient, size: number): Promise<void> {
+  const { result, error } = await client.request('tools/call', { name: 'read', arguments: { size } });
+  if ((result?.content?.[0]?.text.length ?? 0) === 0) throw new Error(`the call failed: ${error?.message}`);
+}
+
+export async function stop(child: ChildProcess): Promise<void> {
+  if (child.kill()) await once(child, 'exit');
+}
+
+export async function connectStdio(
+  args: readonly string[],
+  env: NodeJS.ProcessEnv,
+): Promise<BenchClient & { pid?: number }> {
+  const child = spawn(process.execPath, args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const waiting = new Map<number, (answer: Answer) => void>();
+  const onLine = (line: string): void => {
+    const answer: Answer = JSON.parse(line);
+    waiting.get(answer.id)?.(answer);
+    waiting.delete(answer.id);
+  };
+  const lines = new LineSplitter(2 ** 28, { onLine });
+  child.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
+  const request = (method: string, params: object): Promise<Answer> =>
+    new Promise((resolve) => {
+      waiting.set(++lastId, resolve);
+      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: lastId, method, params })}\n`);
+    });
+  await request('initialize', GREETING);
+  child.stdin.write(`${JSON.stringify(INITIALIZED)}\n`);
+  return { request, pid: child.pid, close: (): Promise<void> => stop(child) };
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  server.close();
+  return port;
+}
+
+/** A legacy session, once the port accepts connections. Closing it drops its sockets without a goodbye. */
+export async function connectHttp(port: number, path: string = '/mcp'): Promise<BenchClient> {
+  const agent = new Agent({ keepAlive: true });
+  const headers: Record<string, string> = {
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+  };
+  const post = (message: object): Promise<string> =>
+    new Promise((resolve, reject) => {
+      const read = (response: IncomingMessage): void => {
+        const chunks: Buffer[] = [];
+        headers['mcp-session-id'] ||= String(response.headers['mcp-session-id'] ?? '');
+        response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', reject);
+        response.on('end', () => resolve(Buffer.concat(chunks).toString()));
+      };
+      httpRequest({ host: '127.0.0.1', port, path, method: 'POST', agent, headers }, read)
+        .on('error', reject)
+        .end(JSON.stringify(message));
+    });
+  const request = async (method: string, params: object): Promise<Answer> => {
+    const body = await post({ jsonrpc: '2.0', id: ++lastId, method, params });
+    return JSON.parse(body.startsWith('{') ? body : body.slice(body.lastIndexOf('\ndata: {') + '\ndata: '.length));
+  };
+  for (let attempt = 0; !(await request('initialize', GREETING).catch(() => undefined)); attempt++) {
+    if (attempt > 300) throw new Error(`nothing answers on port ${port}`);
+    await delay(100);
+  }
+  headers['mcp-protocol-version'] = '2025-06-18';
+  await post(INITIALIZED);
+  return { request, close: async (): Promise<void> => agent.destroy() };
+}

@@ -1,0 +1,58 @@
+import { execFileSync } from 'node:child_process';
+
+export function percentile(samples: readonly number[], share: number): number {
+  return (
+    samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))] ?? Number.NaN
+  );
+}
+
+export function median(samples: readonly number[]): number {
+  return percentile(samples, 0.5);
+}
+
+export async function millisecondsFor(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The time of each of `count` calls, made one after another. */
+export async function latencies(count: number, call: () => Promise<unknown>): Promise<number[]> {
+  const samples: number[] = [];
+  while (samples.length < count) samples.push(await millisecondsFor(call));
+  return samples;
+}
+
+export async function callsPerSecond(count: number, inFlight: number, call: () => Promise<unknown>): Promise<number> {
+  const lanes = (): Promise<unknown> =>
+    Promise.all(Array.from({ length: inFlight }, () => latencies(count / inFlight, call)));
+  return (count * 1000) / (await millisecondsFor(lanes));
+}
+
+export function residentMegabytes(pid: number | undefined): number {
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`], { encoding: 'utf8' })) / 1024;
+}
+
+/** Measures the contenders in turns, so that all meet the same load, and gives each one's median over the rounds. */
+export async function inTurns<Contender>(
+  rounds: number,
+  contenders: readonly Contender[],
+  measure: (contender: Contender) => Promise<number>,
+): Promise<number[]> {
+  const samples = contenders.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, contender] of contenders.entries()) samples[index]?.push(await measure(contender));
+  }
+  return samples.map(median);
+}
+
+export function printRatio(
+  measure: string,
+  unit: string,
+  [ours = Number.NaN, baseline = Number.NaN]: readonly number[],
+): void {
+  const figure = (value: number): string => `${Number(value.toPrecision(3))} ${unit}`;
+  console.log(
+    `${measure.padEnd(52)} ${(ours / baseline).toFixed(2).padStart(6)}x   ${figure(ours)} against ${figure(baseline)}`,
+  );
+}
