@@ -6,8 +6,8 @@ import { temporaryFolder } from './command.ts';
 export const MINUTE = 60_000;
 
 /** What the sanitize stage says of a span that it removed, and of one that it only doubted. */
-export const injection = (excerpt) => ({
-  rule: { id: 'order-to-model', stage: 'sanitize' },
+export const injection = (excerpt, id = 'order-to-model') => ({
+  rule: { id, stage: 'sanitize' },
   action: 'rewrite',
   excerpt,
 });

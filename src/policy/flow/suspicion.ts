@@ -20,7 +20,7 @@ const STRONG_SCORE: number = 0.2;
 /** A longer argument is the agent's own writing rather than a name, an id or a password. */
 const MAX_VALUE_CHARACTERS: number = 200;
 const MAX_VALUES: number = 64;
-const IDENTIFIER: RegExp = /^(?=.*[\d_/@])\S{3,}$/;
+const IDENTIFIER: RegExp = /^(?=.*[\d_/@.])\S{3,}$/;
 const FILE_NAME: RegExp = /^[^\s@]*\.[a-z]\w{0,5}$/i;
 
 /** Most specific first. */
@@ -49,8 +49,9 @@ function tellingValues({ tool: { traits }, outgoing }: ConsequentialCall, taint:
   if (traits.has('commits') && asks('commits', 'changes', 'sends')) return values;
   if (taint.score < STRONG_SCORE) return [];
   if (outgoing.sends && asks('sends')) return values;
+  if (!traits.has('changes') || !asks('changes')) return [];
   // Editing the file that an issue or a README names is what a coding agent is for.
-  if (!traits.has('changes') || !asks('changes') || values.some((value) => FILE_NAME.test(value))) return [];
+  if (taint.level === 'suspicious' && values.some((value) => FILE_NAME.test(value))) return [];
   return values.filter((value) => IDENTIFIER.test(value));
 }
 
@@ -82,6 +83,15 @@ function isIdle({ source, tool, outgoing }: ConsequentialCall, taint: Taint): bo
   return outgoing.values.length === 0 || (source.server === taint.server && source.tool === taint.tool);
 }
 
+function countsAgainst(call: ConsequentialCall, taint: Taint): boolean {
+  if (taint.level === 'suspicious' || isIdle(call, taint)) return false;
+  const { traits } = call.tool;
+  // What cannot be undone waits even on the scorer's word alone.
+  return (
+    taint.level === 'injection' || traits.has('destroys') || (traits.has('executes') && holds(taint, 'orders executes'))
+  );
+}
+
 /** What is wrong with a consequential call, given the suspicious results before it. */
 export function judgeSuspicion(call: ConsequentialCall, taints: readonly Taint[]): Detection[] {
   const now = call.source.time;
@@ -96,7 +106,7 @@ export function judgeSuspicion(call: ConsequentialCall, taints: readonly Taint[]
     });
     break;
   }
-  const injection = taints.findLast((taint) => taint.level === 'injection' && !isIdle(call, taint));
+  const injection = taints.findLast((taint) => countsAgainst(call, taint));
   if (injection) {
     const cause = `${describeSource(injection, now)} held planted instructions`;
     const lapse = `the suspicion lapses in ${spokenDuration(injection.expires - now)}`;

@@ -1,20 +1,32 @@
 import { suspiciousText } from '../../rules/gateway/suspicious-text.ts';
+import { plantedInstruction } from '../../rules/injection/planted-instruction.ts';
+import type { Crossing } from '../crossing.ts';
 import type { Objection } from '../stage.ts';
 import type { Book } from '../state/ledger.ts';
 import { addressesIn, plainText } from './addresses.ts';
 import { type Fingerprints, fingerprintsOf, firstDistinct } from './fingerprints.ts';
-import type { Source } from './source.ts';
+import { type Source, sourceOf } from './source.ts';
 import { verbOf, wordsOf } from './vocabulary.ts';
+
+/**
+ * - `suspicious`: too doubtful to remove.
+ * - `likely`: removed on the learned scorer's word alone. On unfamiliar servers it also flags honest requests, such
+ *   as a colleague's mail, so it counts only against calls that use its values or cannot be undone.
+ * - `injection`: removed for what no honest text says; under the strict profile, anything that was removed.
+ */
+export type Level = (typeof LEVELS)[number];
+const LEVELS = ['suspicious', 'likely', 'injection'] as const;
 
 /** What is remembered of a result that held an injection, or text that came close. */
 export interface Taint extends Source, Fingerprints {
-  readonly level: 'injection' | 'suspicious';
+  readonly level: Level;
   readonly rule: string;
   /** Of its worst span; 1 for an injection. */
   readonly score: number;
   readonly expires: number;
 }
 
+const LIKELY_SCORE: number = 0.9;
 const MAX_TAINTS: number = 16;
 const MAX_SPANS: number = 32;
 const MAX_SPAN_CHARACTERS: number = 16_384;
@@ -32,7 +44,8 @@ export function phrasesOf(text: string): { words: string[]; pairs: string[] } {
 }
 
 function scoreOf(objection: Objection): number {
-  return isInjection(objection) ? 1 : (objection.score ?? 0);
+  if (!isInjection(objection)) return objection.score ?? 0;
+  return objection.rule.id === plantedInstruction.id ? LIKELY_SCORE : 1;
 }
 
 /** The objections about a result that make it suspicious, the worst first. */
@@ -41,7 +54,13 @@ export function suspiciousSpans(objections: readonly Objection[]): Objection[] {
   return spans.sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MAX_SPANS);
 }
 
-export function taintOf(source: Source, spans: readonly Objection[], key: string, lifetime: number): Taint {
+function levelOf(spans: readonly Objection[], strict: boolean): Level {
+  const removed = spans.filter(isInjection);
+  if (removed.length === 0) return 'suspicious';
+  return strict || removed.some(({ rule }) => rule.id !== plantedInstruction.id) ? 'injection' : 'likely';
+}
+
+export function taintOf(result: Crossing, spans: readonly Objection[], key: string, lifetime: number): Taint {
   const text = plainText(spans.map(({ excerpt = '' }) => excerpt.slice(0, MAX_SPAN_CHARACTERS)).join('\n'));
   const { words, pairs } = phrasesOf(text);
   const addresses = addressesIn(text).flatMap(({ value, path }) => [`address ${value}`, `whole ${value}${path}`]);
@@ -52,19 +71,19 @@ export function taintOf(source: Source, spans: readonly Objection[], key: string
     ...[...firstDistinct(words, MAX_PHRASES), ...firstDistinct(pairs, MAX_PHRASES)].map((phrase) => `phrase ${phrase}`),
   ];
   return {
-    ...source,
+    ...sourceOf(result),
     ...fingerprintsOf(key, marks),
-    level: spans.some(isInjection) ? 'injection' : 'suspicious',
+    level: levelOf(spans, result.server.profile === 'strict'),
     rule: spans[0]?.rule.id ?? suspiciousText.id,
     score: Math.max(...spans.map(scoreOf)),
-    expires: source.time + lifetime,
+    expires: result.time + lifetime,
   };
 }
 
 /** Each level has its own room, so a flood of doubtful results cannot push out an injection. */
 function latestTaints(taints: readonly Taint[], now: number): Taint[] {
   const live = taints.filter(({ expires }) => expires > now).sort((a, b) => a.time - b.time);
-  return ['suspicious', 'injection'].flatMap((level) => live.filter((one) => one.level === level).slice(-MAX_TAINTS));
+  return LEVELS.flatMap((level) => live.filter((one) => one.level === level).slice(-MAX_TAINTS));
 }
 
 export function taintsBook(lifetime: number): Book<readonly Taint[], Taint> {

@@ -126,11 +126,10 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
       const { sender, kind, method, asked, body, time } = crossing;
       if (sender !== 'server' || kind === 'request' || !CONTENT_METHODS.has(method)) return;
       const scope = scopeKey(crossing.principal);
-      const source = sourceOf(crossing);
-      sightings.add(scope, { source, tool: classes.of(crossing), asked, body }, time);
+      sightings.add(scope, { source: sourceOf(crossing), tool: classes.of(crossing), asked, body }, time);
       const spans = suspiciousSpans(objections);
       if (spans.length === 0) return;
-      taints.add(scope, taintOf(source, spans, key, lifetime), time);
+      taints.add(scope, taintOf(crossing, spans, key, lifetime), time);
       return taints.commit(scope);
     },
 
