@@ -6,7 +6,7 @@ export { serveOverHttp } from './gateway/http-front.ts';
 export { rulesOf } from './gateway/rule-catalogue.ts';
 export { redactText, type SanitizedText, sanitizeText } from './gateway/text.ts';
 export { createAuthority, issueCertificate } from './identity/certificates/authority.ts';
-export { verifyCertificate } from './identity/certificates/certificate.ts';
+export { commandHolder, tlsKeyHolder, verifyCertificate } from './identity/certificates/certificate.ts';
 export {
   parseCapabilityCertificate,
   parseExecutionRequest,

@@ -11,6 +11,7 @@ export interface WrapFlags {
   readonly profile?: Profile;
   readonly name?: string;
   readonly url?: string;
+  readonly fromEnv?: boolean;
   readonly header?: readonly string[];
   readonly tools?: readonly string[];
   readonly grant?: readonly string[];

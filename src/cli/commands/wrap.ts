@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { wrapFlagsIn } from '../../clients/remote-environment.ts';
 import type { Config } from '../../gateway/config/config.ts';
 import type { Host } from '../../gateway/host.ts';
 import { processOf } from '../../gateway/upstream/process-spec.ts';
@@ -54,7 +55,11 @@ function failsAtStart(host: Host): { host: Host; failed: Promise<void> } {
 async function wrap(command: readonly string[], flags: WrapFlags): Promise<void> {
   const stop = stopSignal();
   const file = await loadConfigFile(flags.config);
-  const { name, server } = await wrapTarget(flags, command, file);
+  const { name, server } = await wrapTarget(
+    flags.fromEnv ? { ...flags, ...wrapFlagsIn(process.env) } : flags,
+    command,
+    file,
+  );
   if (server.hmac)
     throw new UserError(`server "${name}" requires signed requests, which stdio cannot carry; use "gatehouse serve"`);
   const others = Object.entries(file.servers ?? {}).map(([other, settings]) => [
@@ -92,6 +97,7 @@ export const define: DefineCommand = (command: Command): void => {
     .argument('[command...]', 'the command that starts a stdio server')
     .option('--url <url>', 'guard an HTTP server instead')
     .option('--header <header>', 'send "Name: value" to it (repeatable)', repeated)
+    .option('--from-env', 'take --url from GATEHOUSE_URL, and each --header from GATEHOUSE_HEADER_1, _2…')
     .option('--config <file>', 'a YAML or JSON configuration')
     .option('--name <name>', "the server's name in the config, the log and its pins")
     .addOption(new Option('--profile <profile>', 'how hard to be').choices(['default', 'strict', 'monitor']))

@@ -33,7 +33,7 @@ function weight({ action, rule }: Objection): number {
 }
 
 function detailOf({ objections, detail, opening }: Exchange): JsonObject | undefined {
-  const trace = asObject(asObject(opening.body)._meta).traceparent;
+  const trace = asObject(asObject(opening.body)._meta).traceparent ?? opening.http?.headers.traceparent;
   if (objections.length === 0 && trace === undefined) return detail;
   const findings = objections
     .toSorted((a, b) => weight(b) - weight(a))
