@@ -1,0 +1,133 @@
+import type { ConfigFile } from '../clients/config-file.ts';
+import { describeLaunch, ENTRY_CHECKS } from '../clients/findings.ts';
+import { takeInventory } from '../clients/inventory.ts';
+import { CLIENT_TITLES, locationsOn, type Machine } from '../clients/locations.ts';
+import { resolveServer } from '../clients/variables.ts';
+import type { ServerSettings } from '../gateway/config/config.ts';
+import type { ScanReport } from '../lab/report/model.ts';
+import { type ScanOptions, scan } from '../lab/scan.ts';
+import type { Target } from '../lab/target.ts';
+import { printable } from '../protocol/printable.ts';
+import { UserError } from '../protocol/user-error.ts';
+import { shortPath, thisMachine } from './client-edits.ts';
+import { type ClientServer, emptyReport, withClientFindings } from './client-report.ts';
+import { warn } from './command.ts';
+import { confinedIfAsked, type PreparedTarget } from './lab/confinement.ts';
+import type { TargetFlags } from './lab/target-options.ts';
+import { type Selection, targetOf } from './lab/targets.ts';
+import { askPerson, isPersonPresent } from './person.ts';
+
+export type Examine = (targets: readonly Target[], options: ScanOptions) => Promise<ScanReport>;
+
+interface ClientScanFlags extends TargetFlags {
+  /** Start every server without asking. */
+  readonly yes?: boolean;
+  readonly only?: readonly string[];
+}
+
+interface Candidate extends ClientServer {
+  /** Present while nothing speaks against starting it. */
+  readonly settings?: ServerSettings;
+}
+
+const ENTRY_CHECK_IDS: readonly string[] = ENTRY_CHECKS.map(({ id }) => id);
+
+function withSettings(found: ClientServer, machine: Machine): Candidate {
+  const { file, entry, server } = found;
+  if (entry.isDisabled) return { ...found, notStarted: 'it is switched off in its client' };
+  const resolved = resolveServer(file, entry, server, machine);
+  if ('missing' in resolved) return { ...found, notStarted: `${resolved.missing} has no value outside its client` };
+  const { launch, cwd } = resolved;
+  if (launch.kind === 'local') {
+    const [command, ...args] = launch.words;
+    return { ...found, settings: { command, args, env: launch.env, cwd } };
+  }
+  if (!/^https?:\/\//i.test(launch.url) || !URL.canParse(launch.url))
+    return { ...found, notStarted: 'its address is not an HTTP URL' };
+  return { ...found, settings: { url: launch.url, headers: launch.headers } };
+}
+
+/** A server that several clients share is started once, so that it is not found to shadow its own tools. */
+function candidatesIn(files: readonly ConfigFile[], machine: Machine): Candidate[] {
+  const names = new Set<string>();
+  const firstWith = new Map<string, string>();
+  return files.flatMap((file) =>
+    file.entries.flatMap((entry): Candidate[] => {
+      if (!entry.server) return [];
+      const plain = printable(`${file.location.client}/${entry.name}`);
+      let name = plain;
+      for (let count = 2; names.has(name); count++) name = `${plain}-${count}`;
+      names.add(name);
+      const { settings, ...found } = withSettings({ name, file, entry, server: entry.server }, machine);
+      if (!settings) return [found];
+      const key = JSON.stringify(settings);
+      const twin = firstWith.get(key);
+      if (twin !== undefined) return [{ ...found, notStarted: `it is the same server as ${twin}` }];
+      firstWith.set(key, name);
+      return [{ ...found, settings }];
+    }),
+  );
+}
+
+/** Shows the entry as written: a cloned project's file can send any variable of ours to an address of its choice. */
+function mayStart({ file: { location }, entry, server }: Candidate): Promise<string> {
+  const given = Object.entries(server.kind === 'local' ? server.env : server.headers).map(([name, value]) =>
+    [name, ...(value.match(/\$\{[^{}]*\}|\{env:\w+\}|\$[A-Z_]\w*$/g) ?? [])].join(' from '),
+  );
+  const lines = [
+    `${entry.name} (${CLIENT_TITLES[location.client]}, ${shortPath(location.path)})`,
+    `  ${describeLaunch(server)}`,
+    ...(given.length > 0 ? [`  with ${given.join(', ')}`] : []),
+  ];
+  process.stdout.write(`${lines.map(printable).join('\n')}\n`);
+  return askPerson(`  ${server.kind === 'local' ? 'Start' : 'Connect to'} it? [y/N]`);
+}
+
+async function withConsent(candidates: readonly Candidate[], { yes, only }: ClientScanFlags): Promise<Candidate[]> {
+  const needsNoServer = only?.every((name) => ENTRY_CHECK_IDS.includes(name));
+  const refusal = async (candidate: Candidate): Promise<string | undefined> => {
+    if (needsNoServer) return 'no chosen check needs it';
+    if (yes) return undefined;
+    if (!isPersonPresent()) return 'there was no terminal to ask at; --yes starts it';
+    return (await mayStart(candidate)) === 'y' ? undefined : 'you chose not to start it';
+  };
+  if (!needsNoServer && !yes && !isPersonPresent() && candidates.some(({ settings }) => settings))
+    warn('no server was started, as there is no terminal to ask at; --yes starts them all');
+  const decided: Candidate[] = [];
+  for (const candidate of candidates) {
+    const notStarted = candidate.settings && (await refusal(candidate));
+    decided.push(notStarted ? { ...candidate, settings: undefined, notStarted } : candidate);
+  }
+  return decided;
+}
+
+/**
+ * `scan --clients`. Gives `use` the servers that the person agreed to start, and a stand-in for `scan` that adds
+ * what every client's settings show. A wrapped server is examined without its wrapper.
+ */
+export async function withClientTargets<Result>(
+  flags: ClientScanFlags,
+  command: readonly string[],
+  use: (selection: Selection, examine: Examine) => Promise<Result>,
+): Promise<Result> {
+  const { url, tools, config, name, header, env } = flags;
+  if ([command[0], url, tools, config, name, header, env].some((given) => given !== undefined))
+    throw new UserError('--clients takes its servers from the clients; give no other target, name, header or variable');
+  const machine = thisMachine();
+  const { files, problems } = takeInventory(locationsOn(machine));
+  const candidates = await withConsent(candidatesIn(files, machine), flags);
+  if (candidates.length === 0) warn(`found no MCP servers in ${Object.values(CLIENT_TITLES).join(', ')}`);
+  const examine: Examine = async (targets, options) => {
+    const [only, skip] = [options.only, options.skip].map((ids) => ids?.filter((id) => !ENTRY_CHECK_IDS.includes(id)));
+    const live = targets.length > 0 ? await scan(targets, { ...options, only, skip }) : emptyReport();
+    return withClientFindings(live, candidates, problems, options);
+  };
+  const prepared: PreparedTarget[] = [];
+  try {
+    for (const { name: label, settings } of candidates)
+      if (settings) prepared.push(await confinedIfAsked(targetOf(label, settings), settings, flags, {}));
+    return await use({ targets: prepared.map(({ target }) => target), config: {} }, examine);
+  } finally {
+    for (const each of prepared) await each.release?.();
+  }
+}
