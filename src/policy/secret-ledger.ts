@@ -1,5 +1,8 @@
 import type { Awaitable } from './stage.ts';
 
+/** How long a store remembers that a server showed a secret. */
+export const SEEN_SECRET_LIFETIME_MS: number = 24 * 60 * 60_000;
+
 /** Where the secrets that other gateway processes have seen are kept, as keyed hashes. */
 export interface SeenSecretStore {
   add(server: string, secrets: readonly string[]): Promise<void>;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ApprovalStore, HeldCall } from '../policy/approval-store.ts';
+import { type ApprovalStore, type HeldCall, MAX_OPEN_QUESTIONS, MAX_WAITING_CALLS } from '../policy/approval-store.ts';
 import { inSqlite, type Sql, type Tables } from './sql.ts';
 
 const TABLES: Tables = {
@@ -8,11 +8,11 @@ const TABLES: Tables = {
   migrations: [
     `CREATE TABLE held_calls (
       binding TEXT PRIMARY KEY, id TEXT NOT NULL, state TEXT NOT NULL, expires INTEGER NOT NULL, call TEXT NOT NULL)`,
+    `CREATE UNIQUE INDEX held_calls_by_id ON held_calls (id);
+     CREATE TABLE open_questions (token TEXT PRIMARY KEY, expires INTEGER NOT NULL);
+     CREATE INDEX open_questions_by_expiry ON open_questions (expires)`,
   ],
 };
-
-/** More than a person would ever read; an agent that retries with new arguments cannot fill the disk. */
-export const MAX_WAITING_CALLS: number = 1000;
 
 export class SqliteApprovals implements ApprovalStore {
   readonly #sql: Sql;
@@ -24,7 +24,7 @@ export class SqliteApprovals implements ApprovalStore {
   async hold(call: HeldCall, now: number): Promise<void> {
     await this.#sql.query(
       `DELETE FROM held_calls WHERE expires <= $1 OR binding IN
-         (SELECT binding FROM held_calls WHERE state = 'waiting' ORDER BY expires DESC LIMIT -1 OFFSET ${MAX_WAITING_CALLS})
+         (SELECT binding FROM held_calls WHERE state = 'waiting' ORDER BY expires DESC LIMIT -1 OFFSET ${MAX_WAITING_CALLS - 1})
        RETURNING id`,
       [now],
     );
@@ -51,6 +51,21 @@ export class SqliteApprovals implements ApprovalStore {
   async spend(binding: string, now: number): Promise<boolean> {
     const statement = "DELETE FROM held_calls WHERE binding = $1 AND state = 'approved' AND expires > $2 RETURNING id";
     return (await this.#sql.query(statement, [binding, now])).length > 0;
+  }
+
+  async openQuestion(token: string, expires: number, now: number): Promise<void> {
+    await this.#sql.query(
+      `DELETE FROM open_questions WHERE expires <= $1 OR rowid IN
+         (SELECT rowid FROM open_questions ORDER BY expires DESC LIMIT -1 OFFSET ${MAX_OPEN_QUESTIONS - 1})
+       RETURNING expires`,
+      [now],
+    );
+    await this.#sql.query('INSERT INTO open_questions VALUES ($1, $2) RETURNING expires', [token, expires]);
+  }
+
+  async closeQuestion(token: string, now: number): Promise<boolean> {
+    const statement = 'DELETE FROM open_questions WHERE token = $1 AND expires > $2 RETURNING expires';
+    return (await this.#sql.query(statement, [token, now])).length > 0;
   }
 
   close(): Promise<void> {

@@ -57,7 +57,10 @@ export class SqlPinStore implements PinStore {
   }
 
   async pinFirst(server: string, versions: ReadonlyMap<string, Version>): Promise<void> {
-    const rows = [...versions].map(([item, version]) => columnsOf(server, item, version));
+    // Two gateways that lock the same rows in different orders would deadlock on PostgreSQL.
+    const rows = [...versions]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([item, version]) => columnsOf(server, item, version));
     for (let from = 0; from < rows.length; from += ROWS_PER_STATEMENT) {
       const some = rows.slice(from, from + ROWS_PER_STATEMENT);
       const values = some.map(

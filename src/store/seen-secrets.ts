@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
-import type { SeenSecretStore } from '../policy/secret-ledger.ts';
+import { SEEN_SECRET_LIFETIME_MS, type SeenSecretStore } from '../policy/secret-ledger.ts';
 import { keyFromFile } from './audit/side-files.ts';
 import { inSqlite, type Sql, stored, type Tables } from './sql.ts';
 
@@ -11,8 +11,6 @@ const TABLES: Tables = {
     'CREATE TABLE seen (hash TEXT NOT NULL, server TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (hash, server))',
   ],
 };
-
-const LIFETIME_MS: number = 24 * 60 * 60_000;
 
 /** Shared by the `wrap` processes on one machine. It holds keyed hashes, never a secret. */
 export class SqliteSeenSecrets implements SeenSecretStore {
@@ -28,7 +26,7 @@ export class SqliteSeenSecrets implements SeenSecretStore {
   async add(server: string, secrets: readonly string[]): Promise<void> {
     if (secrets.length === 0) return;
     const now = Date.now();
-    await this.#sql.query('DELETE FROM seen WHERE time < $1 RETURNING time', [now - LIFETIME_MS]);
+    await this.#sql.query('DELETE FROM seen WHERE time < $1 RETURNING time', [now - SEEN_SECRET_LIFETIME_MS]);
     await this.#sql.query('INSERT OR REPLACE INTO seen SELECT value, $2, $3 FROM json_each($1) RETURNING time', [
       JSON.stringify(secrets.map((secret) => this.#hash(secret))),
       stored(server),
@@ -38,7 +36,10 @@ export class SqliteSeenSecrets implements SeenSecretStore {
 
   async serversThatShowed(secret: string): Promise<readonly string[]> {
     const statement = 'SELECT server FROM seen WHERE hash = $1 AND time >= $2';
-    const rows = await this.#sql.query<{ server: string }>(statement, [this.#hash(secret), Date.now() - LIFETIME_MS]);
+    const rows = await this.#sql.query<{ server: string }>(statement, [
+      this.#hash(secret),
+      Date.now() - SEEN_SECRET_LIFETIME_MS,
+    ]);
     return rows.map(({ server }) => JSON.parse(server));
   }
 

@@ -4,22 +4,16 @@ import type { Crossing } from '../../policy/crossing.ts';
 import type { Objection } from '../../policy/stage.ts';
 import { MULTI_ROUND_METHODS } from '../../protocol/asks.ts';
 import { eraOf } from '../../protocol/eras.ts';
-import {
-  asObject,
-  asString,
-  canonicalJson,
-  isObject,
-  type Json,
-  type JsonObject,
-  stringifyJson,
-  without,
-} from '../../protocol/json.ts';
+import { asObject, canonicalJson, isObject, type JsonObject, stringifyJson, without } from '../../protocol/json.ts';
 import { type Request, requestOf } from '../../protocol/messages.ts';
 import type { Call } from '../../protocol/peer.ts';
 import { printable, shortened } from '../../protocol/printable.ts';
 import type { Redactor } from '../../rules/secret/redactor.ts';
 import { requestWithin } from '../deadline.ts';
+import { isYes, questionResult, type Reply, splitReply, tokenOf } from './question.ts';
 import { reasonOf, subjectOf } from './refusal.ts';
+
+export type { Reply };
 
 export type Consent =
   | { readonly outcome: 'approved' | 'declined' }
@@ -28,22 +22,6 @@ export type Consent =
   /** A modern client is asked through this result, and will send the call again. */
   | { readonly outcome: 'asking'; readonly result: JsonObject };
 
-/** What a modern client's retry said to our question. */
-export interface Reply {
-  readonly binding: string;
-  readonly approved: boolean;
-}
-
-/** A question that is out with a modern client, and the server's own round that it interrupted. */
-interface OpenQuestion {
-  readonly binding: string;
-  readonly expires: number;
-  readonly serverRound: JsonObject;
-}
-
-const QUESTION_KEY: string = 'gatehouse-approval';
-const STATE_PREFIX: string = 'gatehouse-approval:';
-const MAX_OPEN_QUESTIONS: number = 1000;
 const MAX_ARGUMENTS_SHOWN: number = 2000;
 const MAX_ARGUMENTS_STORED: number = 64_000;
 
@@ -60,10 +38,6 @@ function bindingOf({ principal, server, method, body }: Crossing): string {
     .digest('hex');
 }
 
-function isYes(answer: Json | undefined): boolean {
-  return asObject(answer).action === 'accept' && asObject(asObject(answer).content).approve === true;
-}
-
 /** An empty declaration means forms; one that lists only `url` does not. */
 function canShowForm({ elicitation }: JsonObject): boolean {
   return isObject(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
@@ -74,7 +48,6 @@ export class Approvals {
   readonly #store: ApprovalStore;
   readonly #redactor: Redactor;
   readonly #lifetimeMs: number;
-  readonly #questions: Map<string, OpenQuestion> = new Map();
 
   constructor(store: ApprovalStore, redactor: Redactor, expireSeconds: number = 900) {
     this.#store = store;
@@ -83,15 +56,8 @@ export class Approvals {
   }
 
   /** If this is the retry that answers our question: the request as the server should see it, and the answer. */
-  unwrap(request: Request, now: number): { request: Request; reply?: Reply } {
-    const state = asString(request.params?.requestState);
-    if (!state?.startsWith(STATE_PREFIX)) return { request };
-    const question = this.#questions.get(state);
-    this.#questions.delete(state);
-    const params = { ...without(asObject(request.params), 'requestState', 'inputResponses'), ...question?.serverRound };
-    const approved = isYes(asObject(request.params?.inputResponses)[QUESTION_KEY]);
-    const reply = question && question.expires > now ? { binding: question.binding, approved } : undefined;
-    return { request: { ...request, params }, reply };
+  unwrap(request: Request, _now?: number): { request: Request; reply?: Reply } {
+    return splitReply(request);
   }
 
   async seek(
@@ -100,7 +66,10 @@ export class Approvals {
     client: { capabilities: JsonObject; call: Call; reply?: Reply },
   ): Promise<Consent> {
     const binding = bindingOf(crossing);
-    if (client.reply?.binding === binding) return { outcome: client.reply.approved ? 'approved' : 'declined' };
+    const { reply } = client;
+    if (reply && (await this.#store.closeQuestion(tokenOf(reply.state, binding), crossing.time))) {
+      return { outcome: reply.approved ? 'approved' : 'declined' };
+    }
     if (await this.#store.spend(binding, crossing.time)) return { outcome: 'approved' };
     const held = this.#heldCall(crossing, cause, binding);
     const consent = canShowForm(client.capabilities) ? await this.#ask(crossing, held, client.call) : undefined;
@@ -140,11 +109,8 @@ export class Approvals {
       return 'result' in response ? { outcome: isYes(response.result) ? 'approved' : 'declined' } : undefined;
     }
     if (!MULTI_ROUND_METHODS.has(crossing.method)) return undefined;
-    const requestState = STATE_PREFIX + crypto.randomUUID();
-    const serverRound = { requestState: body.requestState, inputResponses: body.inputResponses };
-    this.#questions.set(requestState, { binding: held.binding, expires: held.expires, serverRound });
-    if (this.#questions.size > MAX_OPEN_QUESTIONS) this.#questions.delete(this.#questions.keys().next().value ?? '');
-    const inputRequests = { [QUESTION_KEY]: { method: 'elicitation/create', params: { mode: 'form', ...params } } };
-    return { outcome: 'asking', result: { resultType: 'input_required', inputRequests, requestState } };
+    const result = questionResult(body, params);
+    await this.#store.openQuestion(tokenOf(result.requestState, held.binding), held.expires, crossing.time);
+    return { outcome: 'asking', result };
   }
 }

@@ -1,0 +1,40 @@
+import { postureReports } from '../identity/state.ts';
+import { SqliteApprovals } from '../store/approvals.ts';
+import { FileRevocations } from '../store/revocations.ts';
+import { SqliteSeenSecrets } from '../store/seen-secrets.ts';
+import type { SharedState } from '../store/shared/open.ts';
+
+export type { SharedState };
+
+export interface SharedStateOptions {
+  /** The state folder. */
+  readonly home: string;
+  /** A `redis://` or `rediss://` URL, to share the state between machines. */
+  readonly redis?: string;
+  /** Told when Redis goes away, comes back or has lost its data. */
+  warn?(message: string): void;
+}
+
+function stateInFolder(home: string): SharedState {
+  const parts = {
+    revocations: new FileRevocations(home),
+    approvals: new SqliteApprovals(home),
+    seenSecrets: new SqliteSeenSecrets(home),
+  };
+  return {
+    ...parts,
+    place: home,
+    postures: postureReports(home),
+    close: async (): Promise<void> => void (await Promise.all(Object.values(parts).map((part) => part.close()))),
+  };
+}
+
+/** Touches neither the disk nor the network until a store is used. */
+export async function openSharedState({
+  home,
+  redis,
+  warn = (): void => {},
+}: SharedStateOptions): Promise<SharedState> {
+  if (redis === undefined) return stateInFolder(home);
+  return (await import('../store/shared/open.ts')).stateInRedis(redis, warn);
+}
