@@ -1,29 +1,31 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import type { Config } from '../gateway/config/config.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { printableBlock } from '../protocol/printable.ts';
 import { messageOf, UserError } from '../protocol/user-error.ts';
-import { warn } from './command.ts';
 import { loadConfigFile } from './config-file.ts';
+import type { Say } from './host.ts';
 
 /** Polling survives the ways that editors and orchestrators replace a file, which file events do not. */
 const POLL_MS: number = 300;
 
-/** The listener and the log are made once. */
-const NEED_RESTART: readonly (keyof Config)[] = ['audit', 'http', 'tls', 'limits'];
+/** The listener, the log and the exporter are made once; and leaving Redis would leave the revocations behind. */
+function needingRestart({ audit, http, tls, limits, redis, telemetry }: Config): Record<string, unknown> {
+  return { audit, http, tls, limits, redis, 'telemetry.traces': telemetry?.traces };
+}
 
 function checkReloadable(before: Config, after: Config): void {
   // An editor empties a file before it writes it.
   if (Object.keys(after.servers ?? {}).length === 0 && Object.keys(before.servers ?? {}).length > 0)
     throw new UserError('it has no servers');
   if (!before.auth !== !after.auth) throw new UserError('adding or removing "auth" needs a restart');
-  const changed = NEED_RESTART.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+  const [was, is] = [needingRestart(before), needingRestart(after)];
+  const changed = Object.keys(was).filter((key) => JSON.stringify(was[key]) !== JSON.stringify(is[key]));
   if (changed.length > 0)
     throw new UserError(`a change to ${changed.map((key) => `"${key}"`).join(' or ')} needs a restart`);
 }
 
 /** Reloads on SIGHUP and when the file changes, one at a time. Returns how to stop. */
-export function watchConfig(file: string, gateway: Gateway): () => Promise<void> {
+export function watchConfig(file: string, gateway: Gateway, say: Say): () => Promise<void> {
   let reloading: Promise<void> = Promise.resolve();
   const reload = (): void => {
     reloading = reloading.then(async () => {
@@ -31,9 +33,9 @@ export function watchConfig(file: string, gateway: Gateway): () => Promise<void>
         const config = await loadConfigFile(file);
         checkReloadable(gateway.setup.config, config);
         await gateway.reload(config);
-        warn(`reloaded ${file}`);
+        say('info', `reloaded ${file}`);
       } catch (error) {
-        warn(`the new config was not loaded, and the old one stays in force:\n${printableBlock(messageOf(error))}`);
+        say('error', `the new config was not loaded, and the old one stays in force:\n${messageOf(error)}`);
       }
     });
   };

@@ -1,7 +1,14 @@
 import type { Host } from '../gateway/host.ts';
-import { printable } from '../protocol/printable.ts';
+import { printable, printableBlock } from '../protocol/printable.ts';
 import { warn } from './command.ts';
 import { openHome } from './home.ts';
+
+export type Level = 'info' | 'warn' | 'error';
+
+/** Tells the operator something, on stderr. */
+export type Say = (level: Level, message: string) => void;
+
+export const sayAsText: Say = (_level: Level, message: string): void => warn(printableBlock(message));
 
 /** This process as a gateway's host. */
 export function processHost(): Host {

@@ -3,7 +3,7 @@ import { andThen } from '../policy/stage.ts';
 import type { Json } from '../protocol/json.ts';
 import { DEFAULT_LIMITS } from '../protocol/limits.ts';
 import type { Principal } from '../protocol/principal.ts';
-import { UserError } from '../protocol/user-error.ts';
+import { messageOf, UserError } from '../protocol/user-error.ts';
 import { isLoopback } from '../transport/http/origins.ts';
 import {
   type Authentication,
@@ -16,17 +16,28 @@ import type { TlsSettings } from '../transport/tls/settings.ts';
 import type { Config } from './config/config.ts';
 import type { Gateway } from './gateway.ts';
 import { prefixOf, splitMergedName } from './merge/names.ts';
+import { type OperatorRoutes, serveOperator } from './operator-routes.ts';
+
+/** True if it took the request. */
+export type Route = (request: IncomingMessage, response: ServerResponse) => Promise<boolean> | boolean;
 
 export interface HttpFrontOptions {
   readonly host: string;
   readonly port: number;
   warn(message: string): void;
-  /** Serves other paths, such as the dashboard. True if it took the request. */
-  route?(request: IncomingMessage, response: ServerResponse): Promise<boolean> | boolean;
+  /** The page for `/metrics`. */
+  metrics?(): string;
+  /** Serves other paths, such as the dashboard. */
+  readonly route?: Route;
 }
 
 const MERGED_PATH: string = '/mcp';
 const NO_LONGER_CONFIGURED: Authentication = { status: 503, reason: 'authentication is no longer configured' };
+const CANNOT_CHECK: Authentication = {
+  status: 503,
+  headers: { 'retry-after': '1' },
+  reason: 'callers cannot be checked at present',
+};
 
 function mergedSchema(gateway: Gateway, tool: string, principal: Principal): Json | undefined {
   const names = gateway.serverNames;
@@ -57,10 +68,14 @@ function endpointAt(gateway: Gateway, path: string): Endpoint | undefined {
   };
 }
 
-function serveHealth(request: IncomingMessage, response: ServerResponse): boolean {
-  if (request.url?.split('?', 1)[0] !== '/healthz') return false;
-  response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' }).end('{"status":"ok"}');
-  return true;
+/** A caller whose revocation cannot be looked up is not let in. The cause may name hosts, so only the operator is told. */
+async function authenticate(gateway: Gateway, request: IncomingMessage): Promise<Authentication> {
+  try {
+    return (await gateway.setup.identity.authenticate?.(request)) ?? NO_LONGER_CONFIGURED;
+  } catch (error) {
+    gateway.journal.warnOnce(`callers cannot be checked: ${messageOf(error)}`);
+    return CANNOT_CHECK;
+  }
 }
 
 function tlsOf({ tls, auth }: Config): TlsSettings | undefined {
@@ -84,7 +99,13 @@ function recordFault(gateway: Gateway, { reason, status, principal, path }: Http
   });
 }
 
-/** Serves a gateway over HTTP: `/mcp` merged, `/mcp/NAME` for one server, and `/healthz`. */
+function firstToTake([first, ...rest]: readonly (Route | undefined)[]): Route {
+  const next = rest.length > 0 ? firstToTake(rest) : undefined;
+  return (request, response) =>
+    andThen(first?.(request, response), (taken) => taken || (next?.(request, response) ?? false));
+}
+
+/** Serves a gateway over HTTP: `/mcp` merged, `/mcp/NAME` for one server, `/healthz` and `/metrics`. */
 export async function serveOverHttp(gateway: Gateway, options: HttpFrontOptions): Promise<HttpListener> {
   const { config } = gateway.setup;
   if (!config.auth && !isLoopback(options.host)) {
@@ -92,24 +113,37 @@ export async function serveOverHttp(gateway: Gateway, options: HttpFrontOptions)
       `refusing to listen on ${options.host} without authentication; add "auth" to the config, or listen on 127.0.0.1`,
     );
   }
+  let isDraining = false;
+  const operator: OperatorRoutes = {
+    isDraining: () => isDraining,
+    metrics: options.metrics,
+    metricsSettings: () => gateway.setup.config.telemetry?.metrics,
+    authenticate: config.auth && ((request) => authenticate(gateway, request)),
+    onFault: (fault): void => recordFault(gateway, fault),
+  };
   const listener = await listenHttp({
     ...options,
     limits: { ...DEFAULT_LIMITS, ...config.limits },
     settings: config.http,
     tls: tlsOf(config),
     endpointAt: (path) => endpointAt(gateway, path),
-    authenticate: config.auth && ((request) => gateway.setup.identity.authenticate?.(request) ?? NO_LONGER_CONFIGURED),
-    route: (request, response) =>
-      serveHealth(request, response) ||
-      andThen(
-        gateway.setup.identity.route?.(request, response),
-        (taken) => taken || (options.route?.(request, response) ?? false),
-      ),
-    onFault: (fault): void => recordFault(gateway, fault),
+    authenticate: operator.authenticate,
+    route: firstToTake([
+      (request, response) => serveOperator(request, response, operator),
+      (request, response) => gateway.setup.identity.route?.(request, response) ?? false,
+      options.route,
+    ]),
+    onFault: operator.onFault,
     onHandshake: (group): void => gateway.journal.noteHandshake('(all)', 'client', group),
   });
   const endRevokedStreams = (): void => gateway.setup.identity.onRevoked((match) => listener.disconnect(match));
   endRevokedStreams();
   gateway.watch(endRevokedStreams);
-  return listener;
+  return {
+    ...listener,
+    close(drainMs?: number): Promise<void> {
+      isDraining = true;
+      return listener.close(drainMs);
+    },
+  };
 }

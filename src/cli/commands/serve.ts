@@ -1,11 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Gateway } from '../../gateway/gateway.ts';
-import { serveOverHttp } from '../../gateway/http-front.ts';
-import { UserError } from '../../protocol/user-error.ts';
-import { type DefineCommand, warn } from '../command.ts';
+import type { Host } from '../../gateway/host.ts';
+import { type HttpFrontOptions, serveOverHttp } from '../../gateway/http-front.ts';
+import { openTelemetry } from '../../gateway/telemetry/telemetry.ts';
+import type { AuditEvent } from '../../policy/audit-event.ts';
+import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { type DefineCommand, ExitStatus } from '../command.ts';
 import { loadConfigFile } from '../config-file.ts';
 import { watchConfig } from '../config-watch.ts';
-import { processHost } from '../host.ts';
+import { processHost, type Say, sayAsText } from '../host.ts';
+import { logJson, withJsonLog } from '../json-log.ts';
 import { stopSignal } from '../signals.ts';
 import { serveOwnStdio } from '../stdio-front.ts';
 
@@ -18,6 +22,7 @@ interface ServeFlags {
   readonly config: string;
   readonly listen?: Address;
   readonly stdio?: boolean;
+  readonly logFormat: 'text' | 'json';
 }
 
 const DEFAULT_ADDRESS: Address = { host: '127.0.0.1', port: 8000 };
@@ -27,7 +32,8 @@ const HELP: string = `
 Endpoints:
   /mcp        every server merged; with several, a tool is SERVER__TOOL
   /mcp/NAME   one server, its names unchanged
-  /healthz    200 once ready
+  /healthz    200 once ready, 503 while draining
+  /metrics    for Prometheus; with "auth" it needs a credential
 
 The config is reloaded when it changes and on SIGHUP. SIGTERM gives open calls 30 s to finish.
 
@@ -42,24 +48,46 @@ function address(text: string): Address {
   return { host: bracketed ?? plain ?? DEFAULT_ADDRESS.host, port: Number(port) };
 }
 
-async function listen(gateway: Gateway, at: Address, stop: Promise<unknown>): Promise<void> {
-  const listener = await serveOverHttp(gateway, { ...at, warn });
-  warn(`listening on ${listener.url}/mcp (${gateway.serverNames.join(', ')})`);
+async function listen(gateway: Gateway, front: HttpFrontOptions, say: Say, stop: Promise<unknown>): Promise<void> {
+  const listener = await serveOverHttp(gateway, front);
+  say('info', `listening on ${listener.url}/mcp (${gateway.serverNames.join(', ')})`);
   await stop;
   await listener.close(DRAIN_MS);
 }
 
-async function serve(flags: ServeFlags): Promise<void> {
+async function run(flags: ServeFlags, host: Host, say: Say): Promise<void> {
   const stop = stopSignal(['SIGINT', 'SIGTERM']);
-  const gateway = await Gateway.open(await loadConfigFile(flags.config), processHost());
-  const stopWatching = watchConfig(flags.config, gateway);
+  const config = await loadConfigFile(flags.config);
+  const { warn } = host;
+  const redact = (text: string): string => gateway.journal.redactor.redact(text, 'sure').text;
+  const telemetry = await openTelemetry(config.telemetry ?? {}, { warn, redact });
+  const gateway = await Gateway.open(config, {
+    ...host,
+    onEvent(event: AuditEvent): void {
+      telemetry.observe(event);
+      host.onEvent?.(event);
+    },
+  });
+  const stopWatching = watchConfig(flags.config, gateway, say);
   try {
     if (gateway.serverNames.length === 0)
       throw new UserError(`${flags.config} has no servers; add one under "servers"`);
-    await (flags.stdio ? serveOwnStdio(gateway, stop) : listen(gateway, flags.listen ?? DEFAULT_ADDRESS, stop));
+    const front = { ...(flags.listen ?? DEFAULT_ADDRESS), warn, metrics: (): string => telemetry.metrics(gateway) };
+    await (flags.stdio ? serveOwnStdio(gateway, stop) : listen(gateway, front, say, stop));
   } finally {
     await stopWatching();
     await gateway.close();
+    await telemetry.close();
+  }
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  if (flags.logFormat === 'text') return run(flags, processHost(), sayAsText);
+  try {
+    await run(flags, withJsonLog(processHost()), logJson);
+  } catch (error) {
+    logJson('error', messageOf(error));
+    process.exitCode = ExitStatus.couldNotRun;
   }
 }
 
@@ -68,6 +96,7 @@ export const define: DefineCommand = (command: Command): void => {
     .requiredOption('--config <file>', 'a YAML or JSON configuration')
     .option('--listen <host:port>', 'where to listen; beyond loopback needs "auth" (default: 127.0.0.1:8000)', address)
     .addOption(new Option('--stdio', 'serve one client on stdin and stdout instead').conflicts('listen'))
+    .addOption(new Option('--log-format <format>', 'how to write to stderr').choices(['text', 'json']).default('text'))
     .addHelpText('after', HELP)
     .action(serve);
 };

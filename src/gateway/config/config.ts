@@ -10,6 +10,7 @@ import type { HttpSettings } from '../../transport/http/settings.ts';
 import type { TlsSettings, UpstreamTlsSettings } from '../../transport/tls/settings.ts';
 import type { HistoryStageSettings } from '../history.ts';
 import type { IdentitySettings, ServerIdentitySettings } from '../identity/settings.ts';
+import type { TelemetrySettings } from '../telemetry/settings.ts';
 import type { VariableUse } from './variables.ts';
 
 export interface ToolConfig {
@@ -53,6 +54,7 @@ export interface Settings extends IdentitySettings, HistoryStageSettings {
   readonly tls?: TlsSettings;
   readonly sandbox?: SandboxSettings;
   readonly redis?: string;
+  readonly telemetry?: TelemetrySettings;
 }
 
 export interface Config extends Settings {

@@ -10,6 +10,7 @@ import { patternsSchema, profileSchema, ruleOverridesSchema } from './sections/p
 import { sandboxSchema } from './sections/sandbox.ts';
 import { historySchema, sequencesSchema } from './sections/sequences.ts';
 import { secondsSchema, serverSchema } from './sections/server.ts';
+import { telemetrySchema } from './sections/telemetry.ts';
 import { tlsSchema } from './sections/tls.ts';
 import { volumeSchema } from './sections/volume.ts';
 
@@ -72,5 +73,6 @@ export const configSchema: z.ZodType<Settings> = z.strictObject({
     .string()
     .regex(/^rediss?:\/\//, 'must start with redis:// or rediss://')
     .optional()
-    .describe('Shares nonces, history, limits, approvals and revocations between gateways.'),
+    .describe('Shares nonces, history, limits, approvals, revocations and device reports between gateways.'),
+  telemetry: telemetrySchema.optional(),
 });
