@@ -22,6 +22,20 @@ async function removeOldBundles(): Promise<void> {
   await Promise.all(files.filter((file) => file !== 'types').map((file) => rm(join(DIST, file), { recursive: true })));
 }
 
+/** The dashboard's page runs in a browser, so it is a bundle of its own, with nothing left external. */
+async function buildDashboardPage(): Promise<void> {
+  await esbuild.build({
+    absWorkingDir: join(ROOT, 'src/dashboard/page'),
+    entryPoints: ['index.html', 'icon.svg', 'page.ts', 'page.css'],
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    outdir: join(DIST, 'dashboard'),
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    logLevel: 'warning',
+  });
+}
+
 /** Bundles the source into `dist/`, split at each dynamic import so that a command loads only what it uses. */
 export async function build(): Promise<void> {
   await removeOldBundles();
@@ -38,6 +52,7 @@ export async function build(): Promise<void> {
     packages: 'external',
     logLevel: 'warning',
   });
+  await buildDashboardPage();
   await copyFile(createRequire(import.meta.url).resolve(PYTHON_GRAMMAR), join(DIST, basename(PYTHON_GRAMMAR)));
   await chmod(join(DIST, 'gatehouse.js'), 0o755);
 }

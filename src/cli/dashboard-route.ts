@@ -1,0 +1,51 @@
+import { join, resolve } from 'node:path';
+import { dashboardRoute, type Route } from '../dashboard/route.ts';
+import { isSameToken, type Recognise, ReviewerTokens } from '../dashboard/tokens.ts';
+import type { Config } from '../gateway/config/config.ts';
+import type { DashboardSettings } from '../gateway/config/sections/dashboard.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { ReviewDesk } from '../gateway/review-desk.ts';
+import { rulesOf } from '../gateway/rule-catalogue.ts';
+import { AuditReader } from '../store/audit/reader.ts';
+import { homePath } from './home.ts';
+
+export type DashboardConfig = Config & { readonly dashboard?: DashboardSettings };
+
+export interface Dashboard {
+  readonly route: Route;
+  close(): Promise<void>;
+}
+
+/** The tokens that outlive a process: the reviewers', and the configuration's view-only one. */
+export function lastingTokens(config: () => DashboardConfig): Recognise {
+  const reviewers = new ReviewerTokens(homePath());
+  return (token) => {
+    const viewToken = config().dashboard?.viewToken;
+    return viewToken !== undefined && isSameToken(token, viewToken) ? {} : reviewers.recognise(token);
+  };
+}
+
+export function reportsFolder(named: string | undefined): string {
+  return named === undefined ? join(homePath(), 'reports') : resolve(named);
+}
+
+/** The page of a running gateway. It answers only while the configuration in force enables it. */
+export function dashboardOf(gateway: Gateway): Dashboard {
+  const config = (): DashboardConfig => gateway.setup.config;
+  const reader = new AuditReader({ home: homePath(), settings: config().audit });
+  const route = dashboardRoute(
+    {
+      reader,
+      reportsFolder: reportsFolder(config().dashboard?.reports),
+      desk: () => new ReviewDesk(gateway.stores, gateway.journal),
+      rules: () => rulesOf(config()),
+      servers: () => gateway.serverNames.flatMap((name) => gateway.upstream(name)?.health ?? []),
+      now: Date.now,
+    },
+    lastingTokens(config),
+  );
+  return {
+    route: async (request, response) => config().dashboard?.enabled === true && route(request, response),
+    close: () => reader.close(),
+  };
+}

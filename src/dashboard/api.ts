@@ -1,0 +1,152 @@
+/** What the page and its server say to each other. Nearly every string here was written by a server or a model. */
+import type { HeldCall } from '../policy/approval-store.ts';
+import type { Severity } from '../rules/rule.ts';
+import type { AuditMetrics, Summary } from '../store/audit/metrics.ts';
+import type { AuditRecord } from '../store/audit/record.ts';
+
+export interface Session {
+  readonly mayDecide: boolean;
+  readonly version: string;
+}
+
+export type TrafficRow = Omit<AuditRecord, 'arguments' | 'detail' | 'request_id'>;
+
+export interface Traffic {
+  /** Newest first. */
+  readonly rows: readonly TrafficRow[];
+  /** Whether more records match than `rows` holds. */
+  readonly isCut: boolean;
+  /** Ask for what comes `after` this to follow the log. */
+  readonly newest: number;
+}
+
+/** The offending text, with what stood around it where that is known. */
+export interface Evidence {
+  readonly before: string;
+  readonly match: string;
+  readonly after: string;
+}
+
+/** What the operator can do if a hit was intended. */
+export interface Allowance {
+  readonly advice: string;
+  readonly config?: string;
+  readonly flag?: string;
+}
+
+export interface Ground {
+  readonly rule: string;
+  readonly title: string;
+  readonly explanation: string;
+  readonly where?: string;
+  readonly evidence?: Evidence;
+  readonly allowance?: Allowance;
+}
+
+export interface RecordDetail {
+  readonly row: TrafficRow;
+  /** As indented JSON, so that large numbers keep their digits. */
+  readonly arguments?: string;
+  readonly grounds: readonly Ground[];
+}
+
+export interface DiffLine {
+  readonly change: 'added' | 'removed' | 'same';
+  readonly text: string;
+}
+
+export interface HeldDefinition {
+  readonly id: string;
+  readonly server: string;
+  readonly item: string;
+  readonly isNew: boolean;
+  readonly diff: readonly DiffLine[];
+}
+
+export interface Suspicion {
+  readonly server: string;
+  readonly tool: string;
+  readonly principal: string;
+  readonly rule: string;
+  readonly expires: number;
+}
+
+export interface Waiting {
+  readonly definitions: readonly HeldDefinition[];
+  readonly calls: readonly HeldCall[];
+  readonly suspicions: readonly Suspicion[];
+}
+
+export type Decision = 'approved' | 'denied';
+
+export type PeriodName = 'hour' | 'day' | 'week';
+
+export interface Overview {
+  readonly metrics: AuditMetrics;
+  /** The start of the first bucket, in milliseconds since the epoch. */
+  readonly since: number;
+  readonly bucketCount: number;
+}
+
+/** What a running gateway knows of a server. */
+export interface ServerHealth {
+  readonly name: string;
+  readonly connections?: number;
+  readonly failure?: string;
+}
+
+export interface ServerStatus extends ServerHealth {
+  readonly state: 'working' | 'failing' | 'idle';
+  readonly lastSeen?: string;
+  readonly summary?: Summary;
+}
+
+export interface ScanFinding {
+  readonly id: string;
+  readonly title: string;
+  readonly severity: Severity;
+  /** The server, the tool and the member. */
+  readonly place: string;
+  readonly description: string;
+  readonly evidence: string;
+  readonly fix: string;
+  readonly tags: readonly string[];
+}
+
+export interface ScanSummary {
+  /** Its path within the reports folder. */
+  readonly file: string;
+  readonly time: string;
+  readonly servers: readonly string[];
+  readonly counts: Readonly<Record<Severity, number>>;
+}
+
+export interface Scan extends ScanSummary {
+  readonly findings: readonly ScanFinding[];
+  /** Servers that could not be examined in full, and why. */
+  readonly problems: readonly string[];
+  readonly checks: Readonly<Record<'passed' | 'failed' | 'untestable', number>>;
+}
+
+export interface Scans {
+  readonly folder: string;
+  readonly scans: readonly ScanSummary[];
+}
+
+/** What each `GET api/NAME` answers. */
+export interface Answers {
+  readonly session: Session;
+  readonly overview: Overview;
+  readonly traffic: Traffic;
+  readonly record: RecordDetail;
+  readonly waiting: Waiting;
+  readonly servers: readonly ServerStatus[];
+  readonly scans: Scans;
+  readonly scan: Scan;
+}
+
+/** What each `POST api/NAME` takes. */
+export interface Orders {
+  readonly decision: { readonly id: string; readonly decision: Decision };
+  readonly 'clear-suspicion': Readonly<Record<string, never>>;
+}

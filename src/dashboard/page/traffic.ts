@@ -1,0 +1,156 @@
+import type { RecordDetail } from '../api.ts';
+import { button, type Child, fill, html, redrawn, withAttributes } from './dom.ts';
+import { count } from './format.ts';
+import { emptyState, heading, noTrafficYet, OUTCOMES } from './parts.ts';
+import { recordPanel } from './record.ts';
+import { ask, type Query } from './server.ts';
+import { TrafficTable } from './traffic-table.ts';
+import { amendPlace, linkTo, type View } from './view.ts';
+
+interface Ending {
+  readonly isEmpty: boolean;
+  readonly isFiltered: boolean;
+  readonly isCut: boolean;
+  readonly limit: number;
+}
+
+const FILTERS: readonly string[] = ['search', 'status', 'server', 'rule'];
+const FIRST_ROWS: number = 100;
+const MOST_ROWS: number = 1600;
+const TYPING_PAUSE_MS: number = 200;
+
+function amend(changes: Query): void {
+  amendPlace('traffic', changes);
+}
+
+function option(value: string, label: string): HTMLElement {
+  return html('option', { value }, label);
+}
+
+function filterChoice(name: string, label: string, ...options: readonly Child[]): HTMLSelectElement {
+  const select = html('select', { 'aria-label': label }, options);
+  select.addEventListener('change', () => amend({ [name]: select.value }));
+  return select;
+}
+
+function searchBox(): HTMLInputElement {
+  const input = html('input', {
+    type: 'search',
+    'aria-label': 'Search',
+    placeholder: 'Search tools, arguments, event ids  ( / )',
+  });
+  let timer: number | undefined;
+  input.addEventListener('input', () => {
+    clearTimeout(timer);
+    timer = window.setTimeout(() => input.isConnected && amend({ search: input.value }), TYPING_PAUSE_MS);
+  });
+  return input;
+}
+
+function drawEnding({ isEmpty, isFiltered, isCut, limit }: Ending): Child {
+  if (isEmpty && !isFiltered) return noTrafficYet('No traffic yet');
+  if (isEmpty)
+    return emptyState(
+      'Nothing matches',
+      'New requests that match will appear here.',
+      html('a', { href: linkTo('traffic') }, 'Clear the filters'),
+    );
+  if (!isCut) return undefined;
+  if (limit < MOST_ROWS)
+    return html(
+      'p',
+      'more',
+      button('Show older', {}, () => amend({ rows: limit * 2 })),
+    );
+  return html('p', 'more muted', `These are the newest ${count(limit)}. Narrow the search, or use "gatehouse log".`);
+}
+
+class TrafficView implements View {
+  readonly element: HTMLElement;
+  readonly #search: HTMLInputElement = searchBox();
+  readonly #status: HTMLSelectElement = filterChoice('status', 'Outcome', [
+    option('', 'Any outcome'),
+    OUTCOMES.map(({ label, statuses }) => option(statuses.join(), label)),
+  ]);
+  readonly #server: HTMLSelectElement = filterChoice('server', 'Server', option('', 'Any server'));
+  readonly #rule: HTMLButtonElement = button('', { hidden: true }, () => amend({ rule: undefined }));
+  readonly #table: TrafficTable = new TrafficTable((record) => amend({ record }));
+  readonly #detail: HTMLElement = html('aside', { class: 'card detail', 'aria-label': 'Record', hidden: true });
+  readonly #showEnding: (ending: Ending) => void;
+  readonly #servers: Set<string> = new Set();
+  #shown: { filter: string; newest: number; isCut: boolean } | undefined;
+  #record: string | null = null;
+  #isPaused: boolean = false;
+
+  constructor() {
+    const pause = button('Pause', { class: 'pause' }, () => {
+      this.#isPaused = !this.#isPaused;
+      fill(pause, this.#isPaused ? 'Resume' : 'Pause');
+    });
+    const ending = html('div', '');
+    this.#showEnding = redrawn(ending, drawEnding);
+    this.element = html(
+      'div',
+      '',
+      heading('Traffic', html('search', 'filters', this.#rule, this.#search, this.#status, this.#server, pause)),
+      html('div', 'split', html('div', 'card', this.#table.element, ending), this.#detail),
+    );
+    this.element.addEventListener('keydown', ({ key }) => key === 'Escape' && this.#record && this.#closeRecord());
+  }
+
+  async refresh(query: URLSearchParams): Promise<void> {
+    if (!this.#shown) this.#offerServers((await ask('servers')).map(({ name }) => name));
+    this.#showFilters(query);
+    await this.#follow(query);
+    await this.#showRecord(query.get('record'));
+  }
+
+  #offerServers(names: readonly string[]): void {
+    for (const name of names) {
+      if (name && !this.#servers.has(name)) this.#server.append(option(name, name));
+      this.#servers.add(name);
+    }
+  }
+
+  #showFilters(query: URLSearchParams): void {
+    const [search = '', status = '', server = '', rule = ''] = FILTERS.map((name) => query.get(name) ?? '');
+    this.#offerServers([server]);
+    if (document.activeElement !== this.#search) this.#search.value = search;
+    if (this.#status.value !== status) this.#status.value = status;
+    if (this.#server.value !== server) this.#server.value = server;
+    fill(withAttributes(this.#rule, { hidden: !rule, 'aria-label': `Stop filtering by ${rule}` }), `${rule} ×`);
+  }
+
+  async #follow(query: URLSearchParams): Promise<void> {
+    const filters = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+    const limit = Math.min(Math.trunc(Number(query.get('rows'))) || FIRST_ROWS, MOST_ROWS);
+    const filter = JSON.stringify([filters, limit]);
+    const earlier = this.#shown?.filter === filter ? this.#shown : undefined;
+    if (earlier && this.#isPaused) return;
+    const { rows, newest, isCut } = await ask('traffic', { ...filters, limit, after: earlier?.newest });
+    if (!earlier) this.#table.clear();
+    const droppedRows = this.#table.addNewest(rows, limit);
+    this.#shown = { filter, newest, isCut: isCut || droppedRows || earlier?.isCut === true };
+    this.#offerServers(rows.map(({ server }) => server));
+    const isEmpty = this.#table.length === 0;
+    this.#table.element.hidden = isEmpty;
+    this.#showEnding({ isEmpty, isFiltered: Object.values(filters).some(Boolean), isCut: this.#shown.isCut, limit });
+  }
+
+  async #showRecord(sequence: string | null): Promise<void> {
+    this.#table.markChosen(sequence);
+    if (sequence === this.#record) return;
+    const detail: RecordDetail | undefined = sequence === null ? undefined : await ask('record', { sequence });
+    this.#record = sequence;
+    fill(this.#detail, detail && recordPanel(detail, () => this.#closeRecord())).hidden = !detail;
+  }
+
+  #closeRecord(): void {
+    this.#table.focus();
+    amend({ record: undefined });
+  }
+}
+
+export function openTraffic(): View {
+  return new TrafficView();
+}

@@ -1,0 +1,91 @@
+import { stringifyJson } from '../protocol/json.ts';
+import { packageVersion } from '../protocol/package-files.ts';
+import { UserError } from '../protocol/user-error.ts';
+import type { RuleInfo } from '../rules/rule.ts';
+import type { AuditReader, AuditRecord } from '../store/audit/reader.ts';
+import { STATUSES } from '../store/audit/record.ts';
+import { Activity, PERIODS } from './activity.ts';
+import type { Answers, Decision, PeriodName, ServerHealth, Traffic, TrafficRow, Waiting } from './api.ts';
+import { groundsOf } from './grounds.ts';
+import { ScanFolder } from './scans.ts';
+import type { Bearer } from './tokens.ts';
+
+/** The gateway's review desk, as far as the dashboard needs it. */
+export interface Desk {
+  waiting(): Promise<Waiting>;
+  decide(id: string, decision: Decision, reviewer: string): Promise<void>;
+  clearSuspicion(reviewer: string): Promise<void>;
+}
+
+/** What the dashboard shows. Those that are functions may answer differently after a reload of the config. */
+export interface Sources {
+  readonly reader: AuditReader;
+  readonly reportsFolder: string;
+  desk(): Desk;
+  rules(): readonly RuleInfo[];
+  servers(): readonly ServerHealth[];
+  now(): number;
+}
+
+/** Undefined where there is no such thing. */
+export type Queries = {
+  readonly [Name in keyof Answers]: (query: URLSearchParams, bearer: Bearer) => Promise<Answers[Name] | undefined>;
+};
+
+const USUAL_ROWS: number = 100;
+const MAX_ROWS: number = 2000;
+
+function wholeNumber(query: URLSearchParams, name: string): number | undefined {
+  const text = query.get(name);
+  if (text !== null && !/^\d{1,15}$/.test(text)) throw new UserError(`"${name}" has to be a whole number`);
+  return text === null ? undefined : Number(text);
+}
+
+function periodIn(query: URLSearchParams): PeriodName {
+  const period = query.get('period') ?? 'day';
+  if (!Object.hasOwn(PERIODS, period)) throw new UserError(`"period" is one of ${Object.keys(PERIODS).join(', ')}`);
+  return period as PeriodName;
+}
+
+function rowOf({ arguments: _arguments, detail: _detail, request_id: _id, ...row }: AuditRecord): TrafficRow {
+  return row;
+}
+
+async function traffic(reader: AuditReader, query: URLSearchParams): Promise<Traffic> {
+  const [search, server, rule, statuses] = ['search', 'server', 'rule', 'status'].map(
+    (key) => query.get(key) || undefined,
+  );
+  const status = STATUSES.filter((known) => statuses?.split(',').includes(known));
+  const limit = Math.min(wholeNumber(query, 'limit') ?? USUAL_ROWS, MAX_ROWS);
+  const after = wholeNumber(query, 'after');
+  // Read first, so that a record which arrives during the search is not skipped by the next one.
+  const newest = await reader.newestSequence();
+  const records = await reader.records({ search, server, rule, status, after, limit: limit + 1, newestFirst: true });
+  return {
+    rows: records.slice(0, limit).map(rowOf),
+    isCut: records.length > limit,
+    newest: Math.max(newest, records[0]?.sequence ?? 0),
+  };
+}
+
+export function queriesOn(sources: Sources): Queries {
+  const { reader } = sources;
+  const activity = new Activity(reader, sources.now);
+  const scans = new ScanFolder(sources.reportsFolder);
+  return {
+    session: async (_query, { reviewer }) => ({ mayDecide: reviewer !== undefined, version: packageVersion() }),
+    overview: (query) => activity.overview(periodIn(query)),
+    traffic: (query) => traffic(reader, query),
+    async record(query) {
+      const sequence = wholeNumber(query, 'sequence') ?? 1;
+      const [record] = await reader.records({ after: sequence - 1, limit: 1 });
+      if (record?.sequence !== sequence) return undefined;
+      const args = record.arguments === null ? undefined : stringifyJson(record.arguments, 2);
+      return { row: rowOf(record), arguments: args, grounds: groundsOf(record, sources.rules()) };
+    },
+    waiting: () => sources.desk().waiting(),
+    servers: () => activity.servers(sources.servers()),
+    scans: () => scans.list(),
+    scan: (query) => scans.find(query.get('file') ?? ''),
+  };
+}

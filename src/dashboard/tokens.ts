@@ -1,0 +1,71 @@
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../protocol/user-error.ts';
+
+/** Who holds a token. Without a `reviewer`, they can only look. */
+export interface Bearer {
+  /** The name under which their decisions are logged. */
+  readonly reviewer?: string;
+}
+
+export type Recognise = (token: string) => Bearer | undefined;
+
+const NAME: RegExp = /^\w[\w.@-]{0,63}$/;
+const RECORD: RegExp = /^v1 sha256 ([\da-f]{64})\s*$/;
+
+export function newToken(): string {
+  return randomBytes(32).toString('base64url');
+}
+
+function hasDigest(token: string, digest: string): boolean {
+  return timingSafeEqual(hash('sha256', token, 'buffer'), Buffer.from(digest, 'hex'));
+}
+
+export function isSameToken(given: string, expected: string): boolean {
+  return hasDigest(given, hash('sha256', expected));
+}
+
+/**
+ * Lasting tokens that may approve. No option, variable or setting can name one, since an agent could supply its own:
+ * they are made at a terminal, and only their hashes are kept, one file a reviewer.
+ */
+export class ReviewerTokens {
+  readonly #folder: string;
+
+  constructor(home: string) {
+    this.#folder = join(home, 'dashboard-tokens');
+  }
+
+  /** Replaces any earlier token of that name. The caller has made sure that a person asked for it. */
+  issue(name: string): string {
+    const [path, token] = [this.#pathOf(name), newToken()];
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    writeFileSync(path, `v1 sha256 ${hash('sha256', token)}\n`, { mode: 0o600 });
+    return token;
+  }
+
+  revoke(name: string): void {
+    if (!this.#names().includes(name))
+      throw new UserError(`no token is named "${name}"; there are: ${this.#names().join(', ') || 'none'}`);
+    rmSync(this.#pathOf(name));
+  }
+
+  /** Read afresh each time, so that a revocation holds at once. */
+  recognise(token: string): Bearer | undefined {
+    const name = this.#names().find((each) => {
+      const digest = RECORD.exec(readFileSync(this.#pathOf(each), 'latin1'))?.[1];
+      return digest !== undefined && hasDigest(token, digest);
+    });
+    return name === undefined ? undefined : { reviewer: `dashboard:${name}` };
+  }
+
+  #names(): string[] {
+    return existsSync(this.#folder) ? readdirSync(this.#folder).filter((name) => NAME.test(name)) : [];
+  }
+
+  #pathOf(name: string): string {
+    if (!NAME.test(name)) throw new UserError("a token's name is up to 64 letters, digits and . _ @ -");
+    return join(this.#folder, name);
+  }
+}
