@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { clientHome, clientSettings } from './support/client-home.ts';
 import { officialServer } from './support/command.ts';
 import { fakeSecrets } from './support/fake-secrets.ts';
+import { startHttpMock } from './support/mock-server.ts';
 import { auditRecords } from './support/wrapped.ts';
 
 const CURSOR = '.cursor/mcp.json';
@@ -53,14 +54,17 @@ test("a wrapped server works without a PATH, and is logged under the client's na
   expect(await auditRecords(machine.path('state'))).toContainEqual(expect.objectContaining({ server: 'memory' }));
 });
 
-test("a remote server's credentials reach neither the arguments nor the terminal", async () => {
+test('a wrapped remote server works, and its credentials reach neither the arguments nor the terminal', async () => {
+  const mock = await startHttpMock();
+  onTestFinished(mock.stop);
   const { token } = fakeSecrets();
-  const remote = { url: `https://a.example/mcp?api_key=${token}`, headers: { Authorization: `Bearer ${token}` } };
+  const remote = { url: `${mock.url}?api_key=${token}`, headers: { Authorization: `Bearer ${token}` } };
   const machine = clientHome({ [CURSOR]: clientSettings({ remote }) });
   const { stdout } = await machine.run(['install', '--yes']);
-  const { args, env } = JSON.parse(machine.text(CURSOR)).mcpServers.remote;
+  const { command, args, env } = JSON.parse(machine.text(CURSOR)).mcpServers.remote;
   expect(stdout + args.join(' ')).not.toContain(token);
   expect(env).toEqual({ GATEHOUSE_URL: remote.url, GATEHOUSE_HEADER_1: `Authorization: Bearer ${token}` });
+  expect(await toolsThrough({ command, args, env }, machine)).toContain('echo');
 });
 
 test.each([true, false])('uninstall keeps the edits made since (backup present: %s)', async (hasBackup) => {

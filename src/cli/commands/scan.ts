@@ -21,10 +21,13 @@ import {
 import { addTargetOptions, subjectOptions, type TargetFlags } from '../lab/target-options.ts';
 import { type Selection, withTargets } from '../lab/targets.ts';
 import { commaSeparated } from '../option-values.ts';
+import type { Examine } from '../scan-clients.ts';
 
 interface ScanFlags extends TargetFlags, OutputFlags {
   readonly only?: readonly string[];
   readonly skip?: readonly string[];
+  readonly clients?: boolean;
+  readonly yes?: boolean;
   readonly list?: boolean;
   readonly disruptive?: boolean;
   readonly lock?: string;
@@ -40,6 +43,7 @@ above --fail-on, 2 a server could not be examined in full.
 Examples:
   gatehouse scan -- npx -y @modelcontextprotocol/server-memory
   gatehouse scan --url http://127.0.0.1:3000/mcp --call 'search={"query":"test"}'
+  gatehouse scan --clients
   gatehouse scan --config .mcp.json --only security,integration
   gatehouse scan --baseline accepted.json --fail-on warning --out reports -- node server.js`;
 
@@ -52,7 +56,7 @@ function listChecks(): void {
   }
 }
 
-async function run({ targets, config }: Selection, flags: ScanFlags): Promise<void> {
+async function run({ targets, config }: Selection, flags: ScanFlags, examine: Examine = scan): Promise<void> {
   const { only, skip, disruptive, lock = config.pins?.lockFile } = flags;
   const options = {
     ...subjectOptions(flags, targets),
@@ -65,7 +69,7 @@ async function run({ targets, config }: Selection, flags: ScanFlags): Promise<vo
     flags.baseline === undefined ? undefined : parseBaseline(await readJsonFile(flags.baseline), flags.baseline);
   await prepareOutput(flags);
 
-  const found = await watched((watch) => scan(targets, { ...options, ...watch }));
+  const found = await watched((watch) => examine(targets, { ...options, ...watch }));
   const baseline = flags.writeBaseline === undefined ? known : baselineOf(found);
   if (flags.writeBaseline !== undefined) await writeTextFile(flags.writeBaseline, `${stringifyJson(baseline, 2)}\n`);
   const report = baseline ? applyBaseline(found, baseline) : found;
@@ -77,8 +81,20 @@ async function run({ targets, config }: Selection, flags: ScanFlags): Promise<vo
   concludeWith(report, flags.failOn);
 }
 
+async function start(words: readonly string[], flags: ScanFlags): Promise<void> {
+  if (flags.list) return listChecks();
+  const use = (selection: Selection, examine?: Examine): Promise<void> => run(selection, flags, examine);
+  if (!flags.clients) return withTargets(flags, words, use);
+  const { withClientTargets } = await import('../scan-clients.ts');
+  return withClientTargets(flags, words, use);
+}
+
 export const define: DefineCommand = (command: Command): void => {
   addTargetOptions(command)
+    .usage('[options] (-- COMMAND [ARGS…] | --url URL | --tools FILE | --config FILE | --clients)')
+    .optionsGroup('Target:')
+    .option('--clients', 'every server in the MCP clients on this machine; asks before starting each')
+    .option('-y, --yes', 'with --clients: start them all without asking')
     .optionsGroup('Checks:')
     .option('--only <names>', `run only these checks or areas: ${AREAS.join(', ')}`, commaSeparated)
     .option('--skip <names>', 'leave out these checks or areas', commaSeparated)
@@ -96,7 +112,5 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--baseline <file>', 'set aside the findings that this file accepts')
     .option('--write-baseline <file>', 'accept every finding of this scan, and record that')
     .addHelpText('after', MORE_HELP)
-    .action((words: string[], flags: ScanFlags) =>
-      flags.list ? listChecks() : withTargets(flags, words, (selection) => run(selection, flags)),
-    );
+    .action(start);
 };
