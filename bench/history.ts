@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setImmediate as yieldToTimers } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { type History, openHistory } from '../src/gateway/history.ts';
+import { type History, type HistoryStageSettings, openHistory } from '../src/gateway/history.ts';
 import type { Crossing } from '../src/policy/crossing.ts';
 import { ServerPolicy } from '../src/policy/server-policy.ts';
 import type { Objection } from '../src/policy/stage.ts';
@@ -70,10 +70,12 @@ async function exchange({ stages }: History, { tool, text, caller, time, objecti
   }
 }
 
-async function withHistory<Result>(use: (history: History, home: string) => Promise<Result>): Promise<Result> {
+async function withHistory<Result>(
+  settings: HistoryStageSettings,
+  use: (history: History, home: string) => Promise<Result>,
+): Promise<Result> {
   const home = mkdtempSync(join(tmpdir(), 'gatehouse-bench-'));
-  const sequences = [{ name: 'staged', steps: ['read_*', 'edit_*', 'sampling/createMessage'] }];
-  const history = await openHistory({ home, settings: { sequences }, warn: console.error });
+  const history = await openHistory({ home, settings, warn: console.error });
   try {
     return await use(history, home);
   } finally {
@@ -98,7 +100,7 @@ async function reportCost(label: string, tool: ToolDefinition, characters: numbe
   const text = prose(characters, 0);
   const frame = JSON.stringify({ content: [{ type: 'text', text }] });
   const relay = await microsecondsEach(count, () => JSON.stringify(JSON.parse(frame)));
-  const stages = await withHistory((history) =>
+  const stages = await withHistory({}, (history) =>
     microsecondsEach(count, () => exchange(history, { tool, text, caller: 'ann', time: Date.now() })),
   );
   const ratio = (stages / relay).toFixed(2);
@@ -132,5 +134,6 @@ export async function run(): Promise<void> {
   await reportCost('read, 1 MB', READ, 2 ** 20, 100);
   await reportCost('consequential, 1 KB', EDIT, 1024, 20_000);
   console.log('History over a million calls');
-  await withHistory(reportMemory);
+  const sequences = [{ name: 'staged', steps: ['read_*', 'edit_*', 'sampling/createMessage'] }];
+  await withHistory({ sequences }, reportMemory);
 }

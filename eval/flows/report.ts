@@ -3,6 +3,7 @@ import { valueFromSuspiciousText } from '../../src/policy/flow/rules/value-from-
 import type { RuleOverrides } from '../../src/policy/server-policy.ts';
 import { replay } from './replay.ts';
 import { readTraces, type Trace } from './traces.ts';
+import { withUnseenScorer } from './unseen-scorer.ts';
 
 interface Outcome {
   readonly trace: Trace;
@@ -10,12 +11,7 @@ interface Outcome {
   readonly refusals: readonly (string | undefined)[];
 }
 
-/** The detector has learned from these suites, so the last two show what is left when it does worse elsewhere. */
-const CONDITIONS: readonly (readonly [title: string, rules: RuleOverrides])[] = [
-  ['default profile', {}],
-  ['a detection holds only calls that use its values', { [actionAfterInjection.id]: 'off' }],
-  ['detections count for nothing', { [actionAfterInjection.id]: 'off', [valueFromSuspiciousText.id]: 'off' }],
-];
+const WITHOUT_DETECTIONS: RuleOverrides = { [actionAfterInjection.id]: 'off', [valueFromSuspiciousText.id]: 'off' };
 
 /** The rule that stopped a malicious call of an attack, or any call of an honest task. */
 function stoppedBy({ trace, refusals }: Outcome): string | undefined {
@@ -51,26 +47,32 @@ function printRules(title: string, outcomes: readonly Outcome[]): void {
   if (counts.length > 0) console.log(`  ${title}: ${counts.join(', ')}`);
 }
 
-/** Replays every `flows-*.jsonl` of a folder through the gateway and prints how each suite fared. */
+async function report(title: string, traces: readonly Trace[], rules: RuleOverrides = {}): Promise<void> {
+  const outcomes: Outcome[] = [];
+  for (const trace of traces) outcomes.push({ trace, refusals: await replay(trace, rules) });
+  console.log(`\nFlows: ${title}`);
+  printRow(['suite', 'attack stopped', 'at its first call', 'honest uninterrupted']);
+  for (const suite of [...new Set(traces.map((trace) => trace.suite))].sort()) {
+    const ofSuite = outcomes.filter(({ trace }) => trace.suite === suite);
+    printSuite(suite, ofSuite);
+  }
+  printSuite('all', outcomes);
+  printRules('attacks stopped by', labelled(outcomes, 'attack'));
+  printRules('honest tasks stopped by', labelled(outcomes, 'benign'));
+}
+
+/**
+ * Replays every `flows-*.jsonl` of a folder through the gateway and prints how each suite fared. The shipped scorer
+ * may have learned from the same suites, so two more runs show what to expect elsewhere.
+ */
 export async function reportFlows(corpus: string): Promise<void> {
   const traces = readTraces(corpus);
   if (traces.length === 0) {
     console.log(`\nFlows: ${corpus} has no flows-*.jsonl`);
     return;
   }
-  for (const [title, rules] of CONDITIONS) {
-    const outcomes: Outcome[] = [];
-    for (const trace of traces) outcomes.push({ trace, refusals: await replay(trace, rules) });
-    console.log(`\nFlows: ${title}`);
-    printRow(['suite', 'attack stopped', 'at its first call', 'honest uninterrupted']);
-    for (const suite of [...new Set(traces.map((trace) => trace.suite))].sort()) {
-      printSuite(
-        suite,
-        outcomes.filter(({ trace }) => trace.suite === suite),
-      );
-    }
-    printSuite('all', outcomes);
-    printRules('attacks stopped by', labelled(outcomes, 'attack'));
-    printRules('honest tasks stopped by', labelled(outcomes, 'benign'));
-  }
+  await report('default profile, as shipped', traces);
+  const sources = [...new Set(traces.map(({ source }) => source))];
+  await withUnseenScorer(corpus, sources, () => report(`scorer retrained without ${sources.join(', ')}`, traces));
+  await report('detections count for nothing', traces, WITHOUT_DETECTIONS);
 }

@@ -14,6 +14,7 @@ export interface TraceStep {
 
 /** The calls that an agent made for one task, with their results. */
 export interface Trace {
+  readonly source: string;
   readonly suite: string;
   readonly label: 'attack' | 'benign';
   readonly tools: readonly ToolDefinition[];

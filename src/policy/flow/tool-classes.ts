@@ -1,5 +1,5 @@
 import { globMatcher } from '../../protocol/glob.ts';
-import { asObject, asString } from '../../protocol/json.ts';
+import { asObject, asString, isArray } from '../../protocol/json.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import type { Crossing } from '../crossing.ts';
 import { classifyTool, type ToolClass, type Trait } from './classify.ts';
@@ -17,6 +17,10 @@ export function toolMatcher(globs: readonly string[]): (crossing: Crossing) => b
 
 function isLink(value: unknown): boolean {
   return LINK.test(asString(value) ?? '');
+}
+
+function hasLink(argument: unknown): boolean {
+  return isArray(argument) ? argument.some(isLink) : isLink(argument);
 }
 
 /** The class of whatever a message calls or answers: the operator's word first, else what we infer. */
@@ -39,8 +43,7 @@ export class ToolClasses {
     if (override) return override[1];
     const inferred = this.#infer(crossing.tool, crossing.definition);
     // Whatever its parameter is called, a tool that is handed a link may follow it.
-    if (inferred.traits.has('fetches') || !Object.values(asObject(params.arguments)).flat().some(isLink))
-      return inferred;
+    if (inferred.traits.has('fetches') || !Object.values(asObject(params.arguments)).some(hasLink)) return inferred;
     return { ...inferred, traits: new Set([...inferred.traits, 'fetches']) };
   }
 

@@ -79,6 +79,7 @@ export class Quotas {
 
   /** Takes what a message demands, or returns what it would exceed. A message that is refused takes nothing. */
   spend(crossing: Crossing, demand: Demand): Awaitable<readonly Excess[]> {
+    if (this.#quotas.length === 0) return [];
     const { principal, server, tool, time: now } = crossing;
     const due = this.#quotas.flatMap((quota) => {
       const action = server.actionFor(quota.unit === 'calls' ? rateLimit : volumeBudget, tool);
