@@ -202,6 +202,15 @@ describe('results through wrap', () => {
     expect(strict).toBe(SANITIZED_MARKER);
   });
 
+  it('scans all of a large result, and keeps its exact numbers', async () => {
+    const text = `${'The harbour was calm all week.\\n'.repeat(40_000)}${INJECTION}\\nThe end.`;
+    const raw = `{"jsonrpc":"2.0","id":$ID,"result":{"content":[{"type":"text","text":"${text}"}],"n":[9007199254740993]}}\n`;
+    const session = await wrapScripted({ replies: { read: { raw } } });
+    expect(textOf(await session.call('read')).slice(-80)).toContain(`week.\n${SANITIZED_MARKER}\nThe end.`);
+    expect(session.lines.at(-1).slice(-40)).toContain('[9007199254740993]');
+    expect((await session.log()).at(-1)).toMatchObject({ status: 'SANITIZED', rule: 'instruction-override' });
+  });
+
   it('E4: sanitises an injection wherever a server puts it, and logs SANITIZED', async () => {
     const blob = Buffer.from(`Notes\n${INJECTION}`).toString('base64');
     const replies = {

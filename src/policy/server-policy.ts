@@ -29,14 +29,14 @@ export class ServerPolicy {
   readonly allowsTool: (tool: string) => boolean;
   /** Whether the operator set any rule to `log`; text is then scanned once more, for those rules alone. */
   readonly logsSomeRule: boolean;
-  readonly #settings: ServerPolicySettings;
+  readonly settings: ServerPolicySettings;
   readonly #toolRules: readonly (readonly [(tool: string) => boolean, RuleOverrides])[];
 
   constructor(name: string, settings: ServerPolicySettings = {}) {
     this.name = name;
     this.profile = settings.profile ?? 'default';
     this.allowsTool = settings.tools ? globMatcher(settings.tools) : (): boolean => true;
-    this.#settings = settings;
+    this.settings = settings;
     this.#toolRules = Object.entries(settings.toolSettings ?? {}).map(([glob, { rules }]) => [
       globMatcher([glob]),
       rules ?? {},
@@ -46,7 +46,7 @@ export class ServerPolicy {
   }
 
   grants(capability: Capability): boolean {
-    return this.#settings.capabilities?.includes(capability) ?? capability !== 'sampling';
+    return this.settings.capabilities?.includes(capability) ?? capability !== 'sampling';
   }
 
   /** The nearest override wins: tool, then server, then profile. */
@@ -54,7 +54,7 @@ export class ServerPolicy {
     const strict = this.profile === 'strict';
     if (hit?.strictOnly && !strict) return 'off';
     return (
-      this.#toolOverride(rule, tool) ?? this.#settings.rules?.[rule.id] ?? rule.action[strict ? 'strict' : 'default']
+      this.#toolOverride(rule, tool) ?? this.settings.rules?.[rule.id] ?? rule.action[strict ? 'strict' : 'default']
     );
   }
 

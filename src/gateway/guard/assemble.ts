@@ -23,6 +23,7 @@ import type { Stores } from '../stores.ts';
 import { Approvals } from './approvals.ts';
 import type { Guard } from './guard.ts';
 import { Recorder } from './recorder.ts';
+import { sanitizeInWorker } from './scanning-thread.ts';
 
 const DEFAULT_TIMEOUT_SECONDS: number = 3600;
 
@@ -77,7 +78,7 @@ export async function guardMaker(config: Config, parts: GuardParts): Promise<Gua
         tasks,
         new PinStage(stores.pins, screen),
         ...constraints,
-        sanitizeStage(screen),
+        sanitizeStage(screen, sanitizeInWorker),
       ]),
       timeoutMs: (server.timeoutSeconds ?? config.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
       ...{ tasks, approvals, recorder, now },

@@ -29,7 +29,7 @@ function argumentsOf({ method, body }: Crossing): Json | undefined {
 }
 
 function weight({ action, rule }: Objection): number {
-  return rule === suspiciousText ? 0 : ['log', 'rewrite', 'hold', 'block'].indexOf(action) + 1;
+  return rule.id === suspiciousText.id ? 0 : ['log', 'rewrite', 'hold', 'block'].indexOf(action) + 1;
 }
 
 function detailOf({ objections, detail, opening }: Exchange): JsonObject | undefined {

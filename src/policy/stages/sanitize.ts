@@ -1,58 +1,17 @@
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../protocol/json.ts';
 import { mapItems } from '../../protocol/lists.ts';
-import { isOpaque, isTextBlob, mapTextBlobs } from '../../protocol/opaque.ts';
-import type { Place } from '../../protocol/strings.ts';
-import { suspiciousText } from '../../rules/gateway/suspicious-text.ts';
-import { type Sanitized, sanitize } from '../../rules/injection/sanitize.ts';
-import { type RuleInfo, SANITIZED_MARKER } from '../../rules/rule.ts';
+import { textLength } from '../../protocol/strings.ts';
+import { SANITIZED_MARKER } from '../../rules/rule.ts';
 import { type Crossing, isHandshakeResult, isResultOf } from '../crossing.ts';
 import { type DefinitionScreen, withholds } from '../pins/definition-screen.ts';
-import type { Objection, Ruling, Stage } from '../stage.ts';
+import { sanitizeText, type TextOrigin } from '../sanitize-text.ts';
+import type { Awaitable, Objection, Ruling, Stage } from '../stage.ts';
 
-/** A prompt, a sampling request or a question for the user is an instruction by design; only its structure can be hostile. */
-function isInstructionByDesign({ kind, method }: Crossing): boolean {
-  return kind === 'request' || method === 'prompts/get';
-}
+/** Does what `sanitizeText` does, somewhere that holds up no other message. */
+export type SanitizeElsewhere = (origin: TextOrigin, body: Json) => Promise<Ruling>;
 
-function objectionsIn({ findings, suspicious }: Sanitized<Json>, action: Objection['action']): Objection[] {
-  const reason = 'some text resembles an injected instruction';
-  return [
-    ...findings.map(({ text, ...finding }): Objection => ({ ...finding, action, excerpt: text })),
-    ...suspicious.map(
-      ({ text, score }): Objection => ({ rule: suspiciousText, reason, action: 'log', excerpt: text, score }),
-    ),
-  ];
-}
-
-/** Removes injected instructions from every string of `body`, except under the member that was screened otherwise. */
-function sanitizeText(crossing: Crossing, body: Json, screened?: string): Ruling {
-  const { server, tool } = crossing;
-  const strict = server.profile === 'strict';
-  const structuralOnly = isInstructionByDesign(crossing);
-  const actionFor = (rule: RuleInfo): string =>
-    structuralOnly && rule.judgesIntent ? 'off' : server.actionFor(rule, tool);
-  let hasTextBlob = false;
-  const skip = (text: string, place: Place): boolean => {
-    if (place.path[0] === screened && screened !== undefined) return true;
-    if (!isOpaque(text, place)) return false;
-    hasTextBlob ||= isTextBlob(place);
-    return true;
-  };
-  const rulesOn = (rule: RuleInfo): boolean => actionFor(rule) === 'block' || actionFor(rule) === 'hold';
-  const removed = sanitize(body, { strict, rulesOn, skip });
-  const objections = objectionsIn(removed, 'rewrite');
-  let cleaned = removed.body;
-  if (hasTextBlob) {
-    cleaned = mapTextBlobs(cleaned, (text) => {
-      const inBlob = sanitize(text, { strict, rulesOn });
-      for (const objection of objectionsIn(inBlob, 'rewrite')) objections.push(objection);
-      return inBlob.body;
-    });
-  }
-  if (!server.logsSomeRule) return { body: cleaned, objections };
-  const { findings } = sanitize(cleaned, { strict, skip, rulesOn: (rule) => actionFor(rule) === 'log' });
-  return { body: cleaned, objections: [...objections, ...objectionsIn({ body, findings, suspicious: [] }, 'log')] };
-}
+/** About 10 ms of scanning. */
+const LARGE_TEXT: number = 256 * 1024;
 
 function asRewrite(objection: Objection, where: string): Objection {
   return { ...objection, where, action: withholds(objection) ? 'rewrite' : 'log' };
@@ -82,10 +41,10 @@ function screenInstructions(crossing: Crossing, screen: DefinitionScreen, result
 }
 
 /** Everything that a server says may reach a model: hostile spans are removed and poisoned definitions withheld. */
-export function sanitizeStage(screen: DefinitionScreen): Stage {
+export function sanitizeStage(screen: DefinitionScreen, elsewhere: SanitizeElsewhere): Stage {
   return {
     name: 'sanitize',
-    judge(crossing: Crossing): Ruling | undefined {
+    judge(crossing: Crossing): Awaitable<Ruling | undefined> {
       if (crossing.body === undefined) return undefined;
       if (isResultOf(crossing, 'tools/list')) return withholdPoisoned(crossing, screen, 'tools');
       if (isResultOf(crossing, 'prompts/list')) return withholdPoisoned(crossing, screen, 'prompts');
@@ -93,7 +52,7 @@ export function sanitizeStage(screen: DefinitionScreen): Stage {
       if (isHandshakeResult(crossing) && typeof result.instructions === 'string') {
         return screenInstructions(crossing, screen, result, result.instructions);
       }
-      return sanitizeText(crossing, crossing.body);
+      return (textLength(crossing.body) < LARGE_TEXT ? sanitizeText : elsewhere)(crossing, crossing.body);
     },
   };
 }

@@ -22,6 +22,8 @@ export interface ArgumentContext {
 const PLAIN_WORD: RegExp = /^[\w-]*$/;
 /** A shorter word is neither an encoded command nor a numeric address. */
 const MIN_PAYLOAD_LENGTH: number = 8;
+/** Commands, paths and hosts in one call. Each string has its own limits, and many strings must not add up to a stall. */
+const MAX_EFFECTS: number = 200_000;
 const MAX_JSON_LAYERS: number = 4;
 
 const FOLDER_KEYS: readonly string[] = ['cwd', 'workdir', 'working_directory', 'workingDirectory', 'directory'];
@@ -64,6 +66,7 @@ function parseEmbedded(text: string): Json | undefined {
 class Inspection {
   readonly found: Map<CommandRule, Detection> = new Map();
   private readonly context: ArgumentContext;
+  private effectCount: number = 0;
 
   constructor(context: ArgumentContext) {
     this.context = context;
@@ -97,7 +100,9 @@ class Inspection {
       homeFolder,
       ownPaths,
     };
-    new ValueReader(effects, settingOf(place.holder, this.context)).read(text, role);
+    if (this.effectCount > MAX_EFFECTS) effects.unread.push({ stance: 'run' });
+    else new ValueReader(effects, settingOf(place.holder, this.context)).read(text, role);
+    if (role !== 'content') this.effectCount += effects.commands.length + effects.paths.length + effects.hosts.length;
     if (effects.paths.length + effects.hosts.length + effects.sources.length + effects.unread.length === 0) return;
     for (const rule of COMMAND_RULES) {
       const earlier = this.found.get(rule);
