@@ -8,7 +8,7 @@ export const unreadableCommand: CommandRule = {
   stage: 'regex',
   severity: 'warning',
   action: { default: 'block', strict: 'block' },
-  explanation: `The command line holds more than ${MAX_WORDS} words, nests more than ${MAX_NESTING} levels deep or expands to many times its size, so part of it could not be examined.`,
+  explanation: `The command line holds more than ${MAX_WORDS} words, nests more than ${MAX_NESTING} levels deep or expands to many times its size, or the call holds over 200,000 commands, paths and addresses, so part of it could not be examined.`,
   fix: 'Split the command into simpler ones.',
   misses: 'Commands that are simple to read but are put together from values known only at run time.',
   cwe: ['CWE-674'],

@@ -1,0 +1,114 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { rulesOf } from '../src/gateway/rule-catalogue.ts';
+import { STAGE_ORDER } from '../src/policy/engine.ts';
+
+// Switches off each stage and rule in turn, in a copy of the project, and shows that some test then fails.
+// Names on the command line limit the run to those stages and rules.
+
+const ROOT: string = fileURLToPath(new URL('..', import.meta.url));
+const FILES: readonly string[] = execFileSync('git', ['ls-files'], { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
+const TESTS: readonly string[] = FILES.filter((file) => file.endsWith('.test.ts') && file !== 'test/docs.test.ts');
+
+interface Edit {
+  readonly file: string;
+  readonly find: string;
+  readonly replace: string;
+}
+
+interface Guard {
+  readonly name: string;
+  readonly edits: readonly Edit[];
+  /** Run before each test file. */
+  readonly setup: string;
+  /** The tests most likely to notice, cheapest first. */
+  readonly tests: readonly string[];
+}
+
+function original(file: string): string {
+  return readFileSync(join(ROOT, file), 'utf8');
+}
+
+function testsNaming(word: string): string[] {
+  const pattern = new RegExp(`(?<![\\w-])${word}(?![\\w-])`);
+  return TESTS.filter((file) => pattern.test(original(file)));
+}
+
+function stageGuard(name: string): Guard {
+  const find = 'stages.filter((stage) => stage.name === name)';
+  const edits = [{ file: 'src/policy/engine.ts', find, replace: `${find}.filter(() => name !== '${name}')` }];
+  const throughTheGateway = testsNaming(`(?:stage: '|-32602 )${name}`).filter((file) => file.startsWith('test/'));
+  return {
+    name: `stage ${name}`,
+    edits,
+    setup: '',
+    tests: [...new Set([...throughTheGateway, 'test/wrap-policy.test.ts', ...testsNaming(name)])],
+  };
+}
+
+function ruleGuard(id: string): Guard {
+  const [policy, ruling] = ["const strict = this.profile === 'strict';", 'if (!ruling) return false;'];
+  const edits = [
+    { file: 'src/policy/server-policy.ts', find: policy, replace: `if (rule.id === '${id}') return 'off'; ${policy}` },
+    {
+      file: 'src/policy/engine.ts',
+      find: ruling,
+      replace: `${ruling} ruling = { ...ruling, objections: ruling.objections.filter(({ rule }) => rule.id !== '${id}') };`,
+    },
+  ];
+  const source = FILES.find((file) => file.startsWith('src/rules/') && file.endsWith(`/${id}.ts`));
+  const setup = source
+    ? `for (const rule of Object.values(await import('../../${source}'))) if (rule.detect) rule.detect = () => [];`
+    : '';
+  const family = source && dirname(source).replace(/\/rules$/, '');
+  const beside = TESTS.filter((file) => dirname(file) === family);
+  return { name: `rule ${id}`, edits, setup, tests: [...new Set([...beside, ...testsNaming(id)])] };
+}
+
+function fails(copy: string, test: string): boolean {
+  return spawnSync('npx', ['vitest', 'run', '--bail=1', test], { cwd: copy, stdio: 'ignore' }).status !== 0;
+}
+
+/** The first test file that fails without the guard. */
+function noticedBy(copy: string, { edits, setup, tests }: Guard): string | undefined {
+  const setupFile = 'test/support/seed-properties.ts';
+  for (const { file, find, replace } of edits) {
+    if (!original(file).includes(find)) throw new Error(`${file} no longer holds "${find}"; update this script`);
+    writeFileSync(join(copy, file), original(file).replace(find, replace));
+  }
+  appendFileSync(join(copy, setupFile), setup);
+  const test = tests.find((file) => fails(copy, file));
+  for (const file of [setupFile, ...edits.map(({ file }) => file)]) writeFileSync(join(copy, file), original(file));
+  return test;
+}
+
+const wanted: string[] = process.argv.slice(2);
+const isWanted = (name: string): boolean => wanted.length === 0 || wanted.includes(name);
+const guards: Guard[] = [
+  ...[...new Set([...STAGE_ORDER.client, ...STAGE_ORDER.server])].filter(isWanted).map(stageGuard),
+  ...rulesOf({})
+    .map(({ id }) => id)
+    .filter(isWanted)
+    .map(ruleGuard),
+];
+const copy: string = mkdtempSync(join(tmpdir(), 'gatehouse-switch-off-'));
+try {
+  for (const file of FILES) cpSync(join(ROOT, file), join(copy, file));
+  for (const shared of ['node_modules', '.cache']) symlinkSync(join(ROOT, shared), join(copy, shared));
+  const witnesses = guards.map((guard) => {
+    const test = noticedBy(copy, guard);
+    console.log(`${guard.name.padEnd(40)} ${test ?? 'NO TEST FAILED'}`);
+    return test;
+  });
+  // A test that fails anyway would seem to notice everything.
+  const broken = [...new Set(witnesses)].filter((test) => test !== undefined && fails(copy, test));
+  const noticed = witnesses.filter((test) => test !== undefined && !broken.includes(test)).length;
+  for (const test of broken) console.log(`${test} fails with every guard on, and does not count`);
+  console.log(`${noticed} of ${guards.length} guards are missed by a test when they are off`);
+  process.exitCode = noticed === guards.length ? 0 : 1;
+} finally {
+  rmSync(copy, { recursive: true, force: true });
+}
