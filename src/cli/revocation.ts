@@ -1,28 +1,55 @@
-import { type Revocable, revocationKey } from '../policy/access/ports.ts';
+import { Option } from 'commander';
+import { openSharedState, type SharedState } from '../gateway/shared-state.ts';
+import { type Revocable, type Revoked, revocationKey } from '../policy/access/ports.ts';
 import { printable } from '../protocol/printable.ts';
 import { UserError } from '../protocol/user-error.ts';
-import { FileRevocations } from '../store/revocations.ts';
-import { openHome } from './home.ts';
+import { loadConfigFile } from './config-file.ts';
+import { homePath, openHome } from './home.ts';
+
+export interface RevocationFlags {
+  readonly config?: string;
+  readonly reason?: string;
+}
+
+export function configOption(): Option {
+  return new Option('--config <file>', 'the configuration, if its "redis" holds the revocations');
+}
 
 export function describeRevocable({ kind, id }: Revocable): string {
   return kind === 'everything' ? 'all traffic' : `${kind} ${printable(id)}`;
 }
 
-/** Takes effect in every gateway that shares the state folder, which is named so that a wrong one is noticed. */
-export function revoke(target: Revocable, reason: string | undefined): void {
-  if (target.id.trim() === '') throw new UserError(`the ${target.kind} to revoke is blank`);
-  const home = openHome();
-  new FileRevocations(home).revoke({ ...target, time: Date.now(), reason });
-  console.log(
-    `${target.kind === 'everything' ? 'Stopped' : 'Revoked'} ${describeRevocable(target)} for the gateways that use ${home}`,
-  );
+async function withState<Result>(
+  { config }: RevocationFlags,
+  home: string,
+  work: (state: SharedState) => Promise<Result>,
+): Promise<Result> {
+  const state = await openSharedState({ home, redis: (await loadConfigFile(config)).redis });
+  return work(state).finally(() => state.close());
 }
 
-export function restore(target: Revocable): void {
-  const revocations = new FileRevocations(openHome());
-  if (!revocations.current().has(revocationKey(target))) {
-    throw new UserError(`${describeRevocable(target)} is not blocked; "gatehouse access list" shows what is`);
-  }
-  revocations.restore(target);
-  console.log(`Restored ${describeRevocable(target)}`);
+export function currentRevocations(flags: RevocationFlags): Promise<Revoked> {
+  return withState(flags, homePath(), async ({ revocations }) => revocations.current());
+}
+
+/** Takes effect in every gateway that shares the state, whose place is named so that a wrong one is noticed. */
+export async function revoke(target: Revocable, flags: RevocationFlags): Promise<void> {
+  if (target.id.trim() === '') throw new UserError(`the ${target.kind} to revoke is blank`);
+  await withState(flags, openHome(), async ({ revocations, place }) => {
+    await revocations.revoke({ ...target, time: Date.now(), reason: flags.reason });
+    const verb = target.kind === 'everything' ? 'Stopped' : 'Revoked';
+    console.log(`${verb} ${describeRevocable(target)} for the gateways that use ${place}`);
+  });
+}
+
+export async function restore(target: Revocable, flags: RevocationFlags): Promise<void> {
+  await withState(flags, openHome(), async ({ revocations, place }) => {
+    if (!(await revocations.current()).has(revocationKey(target))) {
+      throw new UserError(
+        `${describeRevocable(target)} is not blocked in ${place}; "gatehouse access list" shows what is`,
+      );
+    }
+    await revocations.restore(target);
+    console.log(`Restored ${describeRevocable(target)}`);
+  });
 }

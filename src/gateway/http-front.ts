@@ -85,8 +85,8 @@ function tlsOf({ tls, auth }: Config): TlsSettings | undefined {
   return { clientCa: auth.clientCertificates.ca, clientCertificate: 'optional', ...tls };
 }
 
-function recordFault(gateway: Gateway, { reason, status, principal, path }: HttpFault): void {
-  const isDenial = status === 401 || status === 403;
+function recordFault(gateway: Gateway, { reason, status, denied, principal = denied, path }: HttpFault): void {
+  const isDenial = status === 401 || status === 403 || denied !== undefined;
   gateway.journal.noteFault({
     server: serverAt(gateway, path) ?? '(all)',
     method: '(http)',

@@ -20,7 +20,7 @@ function send(response: ServerResponse, status: number, body: string, headers?: 
 
 function ifReader(outcome: Authentication, readers: readonly string[] | undefined): Authentication {
   if (!('principal' in outcome) || !readers || readers.includes(outcome.principal.id)) return outcome;
-  return { status: 403, reason: `${outcome.principal.id} is not in telemetry.metrics.readers` };
+  return { status: 403, reason: 'this caller is not in telemetry.metrics.readers', denied: outcome.principal };
 }
 
 async function serveMetrics(
@@ -33,8 +33,8 @@ async function serveMetrics(
   const outcome = routes.authenticate && ifReader(await routes.authenticate(request), readers);
   if (!outcome || 'principal' in outcome)
     return send(response, 200, routes.metrics(), { 'content-type': EXPOSITION_TYPE });
-  const { status, reason, headers } = outcome;
-  routes.onFault({ status, reason, path: '/metrics' });
+  const { status, reason, denied, headers } = outcome;
+  routes.onFault({ status, reason, denied, path: '/metrics' });
   return send(response, status, JSON.stringify({ error: reason }), headers);
 }
 

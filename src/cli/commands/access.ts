@@ -2,10 +2,15 @@ import { Argument, type Command } from 'commander';
 import { hashOfApiKey, newApiKey } from '../../identity/callers/api-keys.ts';
 import { EVERYTHING } from '../../policy/access/ports.ts';
 import { printable } from '../../protocol/printable.ts';
-import { FileRevocations } from '../../store/revocations.ts';
 import type { DefineCommand } from '../command.ts';
-import { openHome } from '../home.ts';
-import { describeRevocable, restore, revoke } from '../revocation.ts';
+import {
+  configOption,
+  currentRevocations,
+  describeRevocable,
+  type RevocationFlags,
+  restore,
+  revoke,
+} from '../revocation.ts';
 
 type Kind = 'caller' | 'device';
 
@@ -14,9 +19,9 @@ Examples:
   gatehouse access key ci --role deploy
   gatehouse access revoke caller user:alice --reason "left the company"
   gatehouse access revoke device laptop-7
-  gatehouse access stop
+  gatehouse access stop --config gatehouse.yaml
 
-Changes apply at once to every gateway that uses the same GATEHOUSE_HOME.`;
+Changes apply at once to every gateway that uses the same GATEHOUSE_HOME or, with --config, the same Redis.`;
 
 function makeKey(name: string, { role, json }: { readonly role?: readonly string[]; readonly json?: boolean }): void {
   const key = newApiKey();
@@ -31,8 +36,8 @@ auth:
   console.log(json ? JSON.stringify({ key, entry }) : yaml);
 }
 
-function list({ json }: { readonly json?: boolean }): void {
-  const revocations = [...new FileRevocations(openHome()).current().values()];
+async function list({ json, ...flags }: RevocationFlags & { readonly json?: boolean }): Promise<void> {
+  const revocations = [...(await currentRevocations(flags)).values()].sort((a, b) => a.time - b.time);
   const lines = revocations.map((one) =>
     [new Date(one.time).toISOString(), describeRevocable(one), printable(one.reason ?? '')].join('  ').trim(),
   );
@@ -54,21 +59,20 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--role <roles...>', 'roles for access rules')
     .option('--json', 'print the key and its entry as JSON')
     .action(makeKey);
-  withTarget(command.command('revoke'))
+  const onRevocations = (name: string): Command => command.command(name).addOption(configOption());
+  withTarget(onRevocations('revoke'))
     .description('Refuse a caller or device, and end its open streams')
     .option('--reason <text>', 'a note for operators')
-    .action((kind: Kind, id: string, { reason }: { readonly reason?: string }) => revoke({ kind, id }, reason));
-  withTarget(command.command('restore'))
+    .action((kind: Kind, id: string, flags: RevocationFlags) => revoke({ kind, id }, flags));
+  withTarget(onRevocations('restore'))
     .description('Undo a revocation')
-    .action((kind: Kind, id: string) => restore({ kind, id }));
-  command
-    .command('stop')
+    .action((kind: Kind, id: string, flags: RevocationFlags) => restore({ kind, id }, flags));
+  onRevocations('stop')
     .description('Refuse all traffic until "resume"')
     .option('--reason <text>', 'a note for operators')
-    .action(({ reason }: { readonly reason?: string }) => revoke(EVERYTHING, reason));
-  command
-    .command('resume')
+    .action((flags: RevocationFlags) => revoke(EVERYTHING, flags));
+  onRevocations('resume')
     .description('Let traffic flow again after "stop"')
-    .action(() => restore(EVERYTHING));
-  command.command('list').description('Show what is revoked').option('--json', 'print JSON').action(list);
+    .action((flags: RevocationFlags) => restore(EVERYTHING, flags));
+  onRevocations('list').description('Show what is revoked').option('--json', 'print JSON').action(list);
 };

@@ -25,13 +25,12 @@ import { parseJson } from '../../protocol/parse-json.ts';
 import { printable, printableBlock } from '../../protocol/printable.ts';
 import { isToolDefinition } from '../../protocol/tools.ts';
 import { UserError } from '../../protocol/user-error.ts';
-import { FileRevocations } from '../../store/revocations.ts';
 import { type DefineCommand, ExitStatus } from '../command.ts';
 import { homePath, openHome } from '../home.ts';
 import { wholeNumber } from '../option-values.ts';
-import { revoke } from '../revocation.ts';
+import { configOption, currentRevocations, type RevocationFlags, revoke } from '../revocation.ts';
 
-interface Flags {
+interface Flags extends RevocationFlags {
   readonly dir?: string;
   readonly days?: number;
   readonly out?: string;
@@ -113,7 +112,7 @@ serial        ${serial}`;
   console.log(json ? printableBlock(JSON.stringify(certificate)) : text);
 }
 
-function verify(file: string, serverId: string, commandLine: readonly string[], flags: Flags): void {
+async function verify(file: string, serverId: string, commandLine: readonly string[], flags: Flags): Promise<void> {
   const named = holderOf(commandLine, flags);
   const holder =
     named &&
@@ -124,7 +123,7 @@ function verify(file: string, serverId: string, commandLine: readonly string[], 
   const outcome = read(flags.ca ?? `${authorityStem(flags)}.pem`, 'the CA', (ca) =>
     verifyCertificate(content, { ca, serverId, holder }),
   );
-  const revoked = new FileRevocations(homePath()).current();
+  const revoked = await currentRevocations(flags);
   if (outcome.valid && !revoked.has(revocationKey({ kind: 'certificate', id: outcome.certificate.serial ?? '' }))) {
     console.log(
       printable(`valid: grants ${outcome.certificate.capabilities.join(', ')}${holder ? '' : ' (holder not checked)'}`),
@@ -135,10 +134,10 @@ function verify(file: string, serverId: string, commandLine: readonly string[], 
   process.exitCode = ExitStatus.findings;
 }
 
-function revokeCertificate(fileOrSerial: string, { reason }: { readonly reason?: string }): void {
+function revokeCertificate(fileOrSerial: string, flags: Flags): Promise<void> {
   const isSerial = /^[\da-f:]+$/i.test(fileOrSerial) && !existsSync(fileOrSerial);
   const serial = isSerial ? fileOrSerial : read(fileOrSerial, 'a certificate', readCertificate).serialNumber;
-  revoke({ kind: 'certificate', id: plainSerial(serial) }, reason);
+  return revoke({ kind: 'certificate', id: plainSerial(serial) }, flags);
 }
 
 function forget(server: string): void {
@@ -193,12 +192,14 @@ export const define: DefineCommand = (command: Command): void => {
   withHolder(command.command('verify').argument('<file>'))
     .description('Check signature, name, dates, holder and revocation; exit 1 if any fails')
     .option('--ca <file>', 'the CA certificates to trust (default: the CA in the state folder)')
+    .addOption(configOption())
     .action(verify);
   command
     .command('revoke')
     .description("Refuse a server's or a caller's certificate from now on")
     .argument('<file-or-serial>')
     .option('--reason <text>', 'a note for operators')
+    .addOption(configOption())
     .action(revokeCertificate);
   command
     .command('forget')

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Config } from '../../gateway/config/config.ts';
 import { rulesOf } from '../../gateway/rule-catalogue.ts';
+import { openSharedState } from '../../gateway/shared-state.ts';
 import { isObject, type JsonObject } from '../../protocol/json.ts';
 import { parseJson } from '../../protocol/parse-json.ts';
 import { printable } from '../../protocol/printable.ts';
@@ -39,11 +40,12 @@ async function explainCaller(caller: string, flags: ExplainFlags, config: Config
     throw new UserError('--caller needs --server, and --tool, --resource or --prompt');
   const kind = tool !== undefined ? 'tools' : resource !== undefined ? 'resources' : 'prompts';
   const { explainAccess } = await import('../../gateway/identity/explain-access.ts');
+  const state = await openSharedState({ home: homePath(), redis: config.redis });
   const { allowed, reason, steps } = await explainAccess(
     config,
     { caller, claims, address, server, target: { kind, name, args } },
-    homePath(),
-  );
+    state,
+  ).finally(() => state.close());
   if (!allowed) process.exitCode = ExitStatus.findings;
   return `${[`${allowed ? 'Allowed' : 'Refused'}: ${reason}`, ...steps.map((step) => `  ${step}`)].map(printable).join('\n')}\n`;
 }
@@ -75,7 +77,7 @@ async function explain(subject: string | undefined, flags: ExplainFlags): Promis
 export const define: DefineCommand = (command: Command): void => {
   command
     .argument('[rule-or-event]', "a rule's id, or an audit record's")
-    .option('--config <file>', 'the configuration, for its patterns, access rules and log')
+    .option('--config <file>', 'the configuration, for its patterns, access rules, stores and log')
     .option('--caller <id>', 'ask about access: user:NAME, key:NAME or cert:NAME')
     .option('--claims <json>', "the caller's claims", jsonObject)
     .option('--address <ip>', "the caller's network address")

@@ -5,15 +5,13 @@ import type { Objection } from '../../policy/stage.ts';
 import { MULTI_ROUND_METHODS } from '../../protocol/asks.ts';
 import { eraOf } from '../../protocol/eras.ts';
 import { asObject, canonicalJson, isObject, type JsonObject, stringifyJson, without } from '../../protocol/json.ts';
-import { type Request, requestOf } from '../../protocol/messages.ts';
+import { requestOf } from '../../protocol/messages.ts';
 import type { Call } from '../../protocol/peer.ts';
 import { printable, shortened } from '../../protocol/printable.ts';
 import type { Redactor } from '../../rules/secret/redactor.ts';
 import { requestWithin } from '../deadline.ts';
-import { isYes, questionResult, type Reply, splitReply, tokenOf } from './question.ts';
+import { isYes, questionResult, type Reply, tokenOf } from './question.ts';
 import { reasonOf, subjectOf } from './refusal.ts';
-
-export type { Reply };
 
 export type Consent =
   | { readonly outcome: 'approved' | 'declined' }
@@ -53,11 +51,6 @@ export class Approvals {
     this.#store = store;
     this.#redactor = redactor;
     this.#lifetimeMs = expireSeconds * 1000;
-  }
-
-  /** If this is the retry that answers our question: the request as the server should see it, and the answer. */
-  unwrap(request: Request, _now?: number): { request: Request; reply?: Reply } {
-    return splitReply(request);
   }
 
   async seek(

@@ -16,10 +16,10 @@ import type { Principal } from '../../protocol/principal.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import { requestWithin } from '../deadline.ts';
 import { InOrder } from '../in-order.ts';
-import type { Reply } from './approvals.ts';
 import { admit, asPassed, cross, type Passage, type Stop } from './checkpoint.ts';
 import { declaredIn, withGrantedOnly } from './declared-capabilities.ts';
 import type { Guard } from './guard.ts';
+import { type Reply, splitReply } from './question.ts';
 import { beginExchange, type Exchange } from './recorder.ts';
 import { ToolCatalogue } from './tool-catalogue.ts';
 
@@ -61,7 +61,7 @@ export class GuardedPeer implements Peer {
   async request(sent: Request, call: Call): Promise<Response> {
     const started = this.#order.client.run(() => {
       const guard = this.#guard();
-      const { request, reply } = guard.approvals.unwrap(sent, guard.now());
+      const { request, reply } = splitReply(sent);
       if (request.method === 'initialize') this.#clientCapabilities = declaredIn(request) ?? {};
       return andThen(this.#listIfNeeded(guard, request, call), () =>
         this.#start(guard, 'client', request, call, this.#server, reply),

@@ -1,5 +1,4 @@
 import { configuredCaller } from '../../identity/callers/proof.ts';
-import { postureReports } from '../../identity/state.ts';
 import { AccessPolicy } from '../../policy/access/access-policy.ts';
 import { describeRevocation, deviceOf, revocationOf } from '../../policy/access/caller.ts';
 import { objectionUnder } from '../../policy/access/own-records.ts';
@@ -8,7 +7,7 @@ import { globMatcher } from '../../protocol/glob.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import { UserError } from '../../protocol/user-error.ts';
-import { FileRevocations } from '../../store/revocations.ts';
+import type { SharedState } from '../shared-state.ts';
 import type { IdentitySettings } from './settings.ts';
 
 export interface AccessQuestion {
@@ -42,14 +41,14 @@ function principalOf({ auth }: IdentitySettings, { caller, claims, address }: Ac
   return { ...known, claims: { ...known.claims, ...claims }, address };
 }
 
-/** May this caller make this call, and why: what the access stage would say now, with the state in `home`. */
+/** May this caller make this call, and why: what the access stage would say now. */
 export async function explainAccess(
   config: IdentitySettings,
   question: AccessQuestion,
-  home: string,
+  { revocations, postures }: Pick<SharedState, 'revocations' | 'postures'>,
 ): Promise<AccessAnswer> {
   const principal = principalOf(config, question);
-  const revocation = revocationOf(principal, new FileRevocations(home).current());
+  const revocation = revocationOf(principal, await revocations.current());
   if (revocation) {
     return {
       allowed: false,
@@ -61,7 +60,7 @@ export async function explainAccess(
 
   const { server, target } = question;
   const device = deviceOf(principal);
-  const report = device === undefined ? undefined : postureReports(home).get(device);
+  const report = device === undefined ? undefined : await postures.get(device);
   const decision = (await AccessPolicy.compile(config.access)).decide(
     { principal, server, report, time: Date.now() },
     target,

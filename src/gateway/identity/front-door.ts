@@ -57,6 +57,7 @@ export class FrontDoor {
     return {
       status: revocation.kind === 'everything' ? 503 : 403,
       reason: `${proof.id}: ${describeRevocation(revocation)}`,
+      denied: proof,
     };
   }
 

@@ -1,16 +1,15 @@
 import type { X509Certificate } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { attestedServers, postureReports } from '../../identity/state.ts';
+import { attestedServers } from '../../identity/state.ts';
 import { revocationOf } from '../../policy/access/caller.ts';
-import type { Nonces, Postures, Revocations } from '../../policy/access/ports.ts';
 import type { AuditSink } from '../../policy/audit-event.ts';
 import type { Capability } from '../../policy/server-policy.ts';
 import type { Stage } from '../../policy/stage.ts';
 import { accessStage } from '../../policy/stages/access.ts';
 import type { HttpEvidence, Link, Open } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
-import { FileRevocations } from '../../store/revocations.ts';
 import type { Authentication } from '../../transport/http/server.ts';
+import type { SharedState } from '../shared-state.ts';
 import type { IdentityConfig } from './settings.ts';
 import { type Authorize, authorizerFor, checkCredentialSettings } from './upstream-credentials.ts';
 
@@ -18,8 +17,8 @@ export interface IdentityOptions {
   readonly home: string;
   readonly audit: AuditSink;
   readonly warn: (message: string) => void;
-  /** In place of those in the state folder. Whoever passes one closes it. */
-  readonly stores?: { readonly nonces?: Nonces; readonly revocations?: Revocations; readonly postures?: Postures };
+  /** The caller closes them. */
+  readonly stores: Pick<SharedState, 'nonces' | 'revocations' | 'postures'>;
   /** Told, perhaps repeatedly, of each upstream token that is read or obtained while we run. */
   readonly onSecret?: (secret: string) => void;
 }
@@ -58,12 +57,11 @@ function secretsIn({ servers = {} }: IdentityConfig): readonly string[] {
 
 /** Loads only what the configuration uses. Rejects with a `UserError` for a setting that cannot be honoured. */
 export async function openIdentity(config: IdentityConfig, options: IdentityOptions): Promise<Identity> {
-  const { home, audit, warn, stores = {}, onSecret = (): void => {} } = options;
+  const { home, audit, warn, stores, onSecret = (): void => {} } = options;
   const { auth } = config;
   const servers = new Map(Object.entries(config.servers ?? {}));
   checkCredentialSettings(config);
-  const revocations = stores.revocations ?? new FileRevocations(home);
-  const postures = stores.postures ?? postureReports(home);
+  const { revocations, postures } = stores;
 
   const policy =
     config.access && (await (await import('../../policy/access/access-policy.ts')).AccessPolicy.compile(config.access));
@@ -126,7 +124,6 @@ export async function openIdentity(config: IdentityConfig, options: IdentityOpti
     async close() {
       isOpen = false;
       await signed?.close();
-      if (!stores.revocations) await revocations.close();
     },
   };
 }

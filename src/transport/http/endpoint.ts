@@ -26,6 +26,8 @@ export interface HttpFault {
   readonly reason: string;
   readonly status: number;
   readonly principal?: Principal;
+  /** A caller who proved who they are, and is turned away all the same. */
+  readonly denied?: Principal;
   readonly path: string;
 }
 

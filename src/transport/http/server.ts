@@ -19,7 +19,7 @@ export type { Awaitable, Endpoint, HttpFault } from './endpoint.ts';
 
 export type Authentication =
   | { readonly principal: Principal }
-  | { readonly status: number; readonly headers?: Record<string, string>; readonly reason: string };
+  | (Pick<HttpFault, 'status' | 'reason' | 'denied'> & { readonly headers?: Record<string, string> });
 
 export interface ListenOptions {
   readonly host: string;
