@@ -9,8 +9,16 @@ import type { Say } from './host.ts';
 const POLL_MS: number = 300;
 
 /** The listener, the log and the exporter are made once; and leaving Redis would leave the revocations behind. */
-function needingRestart({ audit, http, tls, limits, redis, telemetry }: Config): Record<string, unknown> {
-  return { audit, http, tls, limits, redis, 'telemetry.traces': telemetry?.traces };
+function needingRestart({ audit, http, tls, limits, redis, telemetry, dashboard }: Config): Record<string, unknown> {
+  return {
+    audit,
+    http,
+    tls,
+    limits,
+    redis,
+    'telemetry.traces': telemetry?.traces,
+    'dashboard.reports': dashboard?.reports,
+  };
 }
 
 function checkReloadable(before: Config, after: Config): void {

@@ -27,7 +27,8 @@ export async function setUp(config: Config, host: Host, journal: Journal, previo
   const close = async (): Promise<void> => void (await Promise.all(made.map((part) => part.close())));
   try {
     const keepsStores = previous && canKeepStores(previous.config, config);
-    const stores = keepsStores ? previous.stores : await openStores(config, home, warn);
+    const shared = previous?.config.redis === config.redis ? previous?.stores : undefined;
+    const stores = keepsStores ? previous.stores : await openStores(config, home, warn, shared);
     if (!keepsStores) made.push(stores);
 
     const onSecret = (secret: string): void => {

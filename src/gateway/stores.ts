@@ -11,18 +11,25 @@ export interface Stores extends SharedState {
   readonly history: History;
 }
 
-export async function openStores(config: Config, home: string, warn: (message: string) => void): Promise<Stores> {
+/** `borrowed` takes the place of a new shared state, and is left for its owner to close. */
+export async function openStores(
+  config: Config,
+  home: string,
+  warn: (message: string) => void,
+  borrowed?: SharedState,
+): Promise<Stores> {
   const { redis } = config;
   const lockFile = config.pins?.lockFile;
   const locked = lockFile === undefined ? undefined : await readLockFile(lockFile);
-  const shared = await openSharedState({ home, redis, warn });
+  const shared = borrowed ?? (await openSharedState({ home, redis, warn }));
   const history = await openHistory({ home, settings: config, redis, warn });
   const pins = await openPinStore(home, config.pins?.postgres ?? config.audit?.postgres);
+  const owned = borrowed ? [history, pins] : [shared, history, pins];
   return {
     ...shared,
     pins: locked ? withLockedPins(pins, locked) : pins,
     history,
-    close: async (): Promise<void> => void (await Promise.all([shared, history, pins].map((store) => store.close()))),
+    close: async (): Promise<void> => void (await Promise.all(owned.map((store) => store.close()))),
   };
 }
 

@@ -8,6 +8,7 @@ import { messageOf, UserError } from '../../protocol/user-error.ts';
 import { type DefineCommand, ExitStatus } from '../command.ts';
 import { loadConfigFile } from '../config-file.ts';
 import { watchConfig } from '../config-watch.ts';
+import { dashboardOnDemand } from '../dashboard-on-demand.ts';
 import { processHost, type Say, sayAsText } from '../host.ts';
 import { logJson, withJsonLog } from '../json-log.ts';
 import { stopSignal } from '../signals.ts';
@@ -34,6 +35,7 @@ Endpoints:
   /mcp/NAME   one server, its names unchanged
   /healthz    200 once ready, 503 while draining
   /metrics    for Prometheus; with "auth" it needs a credential
+  /dashboard/ the web page, if dashboard.enabled is set
 
 The config is reloaded when it changes and on SIGHUP. SIGTERM gives open calls 30 s to finish.
 
@@ -49,10 +51,13 @@ function address(text: string): Address {
 }
 
 async function listen(gateway: Gateway, front: HttpFrontOptions, say: Say, stop: Promise<unknown>): Promise<void> {
-  const listener = await serveOverHttp(gateway, front);
+  const dashboard = dashboardOnDemand(gateway);
+  const listener = await serveOverHttp(gateway, { ...front, route: dashboard.route });
   say('info', `listening on ${listener.url}/mcp (${gateway.serverNames.join(', ')})`);
+  if (gateway.setup.config.dashboard?.enabled) say('info', `the dashboard is at ${listener.url}/dashboard/`);
   await stop;
   await listener.close(DRAIN_MS);
+  await dashboard.close();
 }
 
 async function run(flags: ServeFlags, host: Host, say: Say): Promise<void> {

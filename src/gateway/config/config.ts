@@ -11,6 +11,7 @@ import type { TlsSettings, UpstreamTlsSettings } from '../../transport/tls/setti
 import type { HistoryStageSettings } from '../history.ts';
 import type { IdentitySettings, ServerIdentitySettings } from '../identity/settings.ts';
 import type { TelemetrySettings } from '../telemetry/settings.ts';
+import type { DashboardSettings } from './sections/dashboard.ts';
 import type { VariableUse } from './variables.ts';
 
 export interface ToolConfig {
@@ -53,6 +54,7 @@ export interface Settings extends IdentitySettings, HistoryStageSettings {
   readonly http?: HttpSettings;
   readonly tls?: TlsSettings;
   readonly sandbox?: SandboxSettings;
+  readonly dashboard?: DashboardSettings;
   readonly redis?: string;
   readonly telemetry?: TelemetrySettings;
 }

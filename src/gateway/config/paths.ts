@@ -12,6 +12,7 @@ const isPathSetting: (setting: string) => boolean = globMatcher([
   'servers/*/certificate',
   'audit/path',
   'pins/lockFile',
+  'dashboard/reports',
   'auth/jwks',
   'auth/clientCertificates/ca',
   'attestation/ca',

@@ -4,6 +4,7 @@ import { accessSchema } from './sections/access.ts';
 import { attestationSchema } from './sections/attestation.ts';
 import { auditSchema } from './sections/audit.ts';
 import { authSchema } from './sections/auth.ts';
+import { dashboardSchema } from './sections/dashboard.ts';
 import { flowSchema } from './sections/flow.ts';
 import { httpSchema } from './sections/http.ts';
 import { patternsSchema, profileSchema, ruleOverridesSchema } from './sections/policy.ts';
@@ -74,5 +75,6 @@ export const configSchema: z.ZodType<Settings> = z.strictObject({
     .regex(/^rediss?:\/\//, 'must start with redis:// or rediss://')
     .optional()
     .describe('Shares nonces, history, limits, approvals, revocations and device reports between gateways.'),
+  dashboard: dashboardSchema.optional(),
   telemetry: telemetrySchema.optional(),
 });
