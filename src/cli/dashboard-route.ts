@@ -2,14 +2,11 @@ import { join, resolve } from 'node:path';
 import { dashboardRoute, type Route } from '../dashboard/route.ts';
 import { isSameToken, type Recognise, ReviewerTokens } from '../dashboard/tokens.ts';
 import type { Config } from '../gateway/config/config.ts';
-import type { DashboardSettings } from '../gateway/config/sections/dashboard.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { ReviewDesk } from '../gateway/review-desk.ts';
 import { rulesOf } from '../gateway/rule-catalogue.ts';
 import { AuditReader } from '../store/audit/reader.ts';
 import { homePath } from './home.ts';
-
-export type DashboardConfig = Config & { readonly dashboard?: DashboardSettings };
 
 export interface Dashboard {
   readonly route: Route;
@@ -17,7 +14,7 @@ export interface Dashboard {
 }
 
 /** The tokens that outlive a process: the reviewers', and the configuration's view-only one. */
-export function lastingTokens(config: () => DashboardConfig): Recognise {
+export function lastingTokens(config: () => Config): Recognise {
   const reviewers = new ReviewerTokens(homePath());
   return (token) => {
     const viewToken = config().dashboard?.viewToken;
@@ -31,7 +28,7 @@ export function reportsFolder(named: string | undefined): string {
 
 /** The page of a running gateway. It answers only while the configuration in force enables it. */
 export function dashboardOf(gateway: Gateway): Dashboard {
-  const config = (): DashboardConfig => gateway.setup.config;
+  const config = (): Config => gateway.setup.config;
   const reader = new AuditReader({ home: homePath(), settings: config().audit });
   const route = dashboardRoute(
     {

@@ -22,7 +22,7 @@ export interface ServerEntry {
 }
 
 export const URL_KEYS: readonly string[] = ['httpUrl', 'serverUrl', 'url'];
-const ENTRY_KEYS: readonly string[] = ['command', 'source', 'settings', ...URL_KEYS];
+const ENTRY_KEYS: readonly string[] = ['command', 'args', 'source', 'settings', ...URL_KEYS];
 
 function isWord(value: Json): boolean {
   return typeof value !== 'object';

@@ -74,6 +74,7 @@ function localObstacle({ words: [program = '', ...args] }: LocalLaunch): string 
 export function entryObstacle(file: ConfigFile, entry: ServerEntry, reach: Reach): string | undefined {
   const { launch, settings } = entry;
   if (launch) return launch.kind === 'local' ? localObstacle(launch) : remoteObstacle(file, entry, launch, reach);
-  if (settings.command !== undefined) return '"command" has to be a program, and "args" a list of words';
+  if ((settings.command ?? settings.args) !== undefined)
+    return '"command" has to be a program, and "args" a list of words';
   return 'it has no command or address here; an extension may start it';
 }

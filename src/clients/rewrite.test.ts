@@ -86,6 +86,7 @@ test.each([
   [{ command: 'gatehouse', args: ['serve', '--stdio'] }, 'keep', /of your own/],
   [{ command: 'npx -y pkg' }, 'skip', /whole line/],
   [{ command: 'x', args: 'y' }, 'skip', /list of words/],
+  [{ args: ['y'] }, 'skip', /has to be a program/],
   [{ source: 'extension' }, 'skip', /extension/],
   [{ url: 'https://a.example' }, 'skip', /sign-in/],
   [{ url: 'https://a.example', headers: { Authorization: 'x' }, oauth: {} }, 'skip', /"oauth"/],

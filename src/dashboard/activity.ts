@@ -7,7 +7,9 @@ interface Period {
   readonly bucketCount: number;
 }
 
-type LastWord = Pick<AuditRecord, 'time' | 'status' | 'reason'>;
+interface LastWord extends Pick<AuditRecord, 'time' | 'method' | 'status' | 'reason'> {
+  readonly errorsInARow: number;
+}
 
 interface Window {
   readonly since: number;
@@ -18,6 +20,7 @@ interface Window {
 
 const MINUTE: number = 60_000;
 const IDLE_AFTER_MS: number = 15 * MINUTE;
+const FAILING_AFTER_ERRORS: number = 5;
 
 export const PERIODS: Readonly<Record<PeriodName, Period>> = {
   hour: { bucketMs: 2 * MINUTE, bucketCount: 30 },
@@ -28,6 +31,18 @@ export const PERIODS: Readonly<Record<PeriodName, Period>> = {
 /** Reviews, handshakes and the log's own notices are written under names in brackets, or by the gateway. */
 function concernsServer({ server, method, sender }: AuditRecord): boolean {
   return sender !== 'gateway' && !server.startsWith('(') && !method.startsWith('(');
+}
+
+function lastWordAfter({ time, method, status, reason }: AuditRecord, earlier: LastWord | undefined): LastWord {
+  return { time, method, status, reason, errorsInARow: status === 'ERROR' ? (earlier?.errorsInARow ?? 0) + 1 : 0 };
+}
+
+/** One error is no failure: a healthy server also says "no such file" and "no such method". */
+function failureIn({ method, status, reason, errorsInARow }: LastWord): string | undefined {
+  if (status === 'TIMEOUT') return 'its last request timed out';
+  if (errorsInARow >= FAILING_AFTER_ERRORS) return reason ?? `its last ${errorsInARow} requests failed`;
+  if (status !== 'ERROR' || (method !== 'initialize' && method !== 'tools/list')) return undefined;
+  return reason ?? `its last ${method} request failed`;
 }
 
 /** Running figures for the charts. The log is read through once a bucket; in between, only new records are. */
@@ -55,8 +70,7 @@ export class Activity {
     const names = new Set([...configured.map(({ name }) => name), ...lastWords.keys()]);
     return [...names].sort().map((name) => {
       const [health, last] = [configured.find((each) => each.name === name), lastWords.get(name)];
-      const hasFailed = last?.status === 'ERROR' || last?.status === 'TIMEOUT';
-      const failure = health?.failure ?? (hasFailed ? (last.reason ?? 'its last request failed') : undefined);
+      const failure = health?.failure ?? (last && failureIn(last));
       const isRecent = last !== undefined && this.#now() - Date.parse(last.time) < IDLE_AFTER_MS;
       const state = failure !== undefined ? 'failing' : health?.connections || isRecent ? 'working' : 'idle';
       return { ...health, name, state, failure, lastSeen: last?.time, summary: summaries.get(name) };
@@ -79,10 +93,10 @@ export class Activity {
     const newest = await this.#reader.newestSequence();
     for await (const page of this.#reader.pages({ since, after: window.after })) {
       for (const record of page) {
-        const { server, time, status, reason, sequence } = record;
+        const { server, sequence } = record;
         window.tally.add(record);
         window.after = sequence;
-        if (concernsServer(record)) window.lastWords.set(server, { time, status, reason });
+        if (concernsServer(record)) window.lastWords.set(server, lastWordAfter(record, window.lastWords.get(server)));
       }
       // Under `serve` this shares a thread with the traffic.
       await new Promise(setImmediate);

@@ -8,7 +8,7 @@ import { AuditReader } from '../../store/audit/reader.ts';
 import { listenHttp } from '../../transport/http/server.ts';
 import { type DefineCommand, warn } from '../command.ts';
 import { loadConfigFile } from '../config-file.ts';
-import { type DashboardConfig, lastingTokens, reportsFolder } from '../dashboard-route.ts';
+import { lastingTokens, reportsFolder } from '../dashboard-route.ts';
 import { openHome } from '../home.ts';
 import { wholeNumber } from '../option-values.ts';
 import { isPersonPresent, requirePerson } from '../person.ts';
@@ -50,7 +50,7 @@ async function listen(page: Route, port: number, token: string, stop: Promise<un
 
 async function dashboard(flags: DashboardFlags): Promise<void> {
   const stop = stopSignal();
-  const config: DashboardConfig = await loadConfigFile(flags.config);
+  const config = await loadConfigFile(flags.config);
   const [token, lasting] = [newToken(), lastingTokens(() => config)];
   const starter: Bearer = isPersonPresent() ? { reviewer: `operator:${userInfo().username}` } : {};
   const reader = new AuditReader({ home: openHome(), settings: config.audit });

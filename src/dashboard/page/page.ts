@@ -35,7 +35,7 @@ function showSignIn(problem: string | undefined): void {
     problem && html('p', { class: 'notice bad', role: 'alert' }, problem),
     html('label', { for: 'token' }, 'Token'),
     input,
-    html('button', 'approved', 'Open'),
+    html('button', 'primary', 'Open'),
   );
   form.addEventListener('submit', (event) => {
     event.preventDefault();

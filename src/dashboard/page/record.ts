@@ -24,7 +24,7 @@ function groundBlock({ rule, title, explanation, where, evidence, allowance }: G
   return html(
     'section',
     '',
-    html('h3', '', title, ' ', html('a', { class: 'mono', href: linkTo('traffic', { rule }) }, rule)),
+    html('h3', '', title, html('a', { class: 'mono', href: linkTo('traffic', { rule }) }, rule)),
     html('p', 'muted', explanation),
     evidence && evidenceBlock(evidence, where),
     allowance && allowanceBlock(allowance),

@@ -69,7 +69,7 @@ class Card {
 
   constructor(item: Item, mayDecide: boolean) {
     const choice = (label: string, decision: Decision): HTMLElement =>
-      button(label, { class: decision, disabled: !mayDecide }, () => void this.#decide(item, decision));
+      button(label, { disabled: !mayDecide }, () => void this.#decide(item, decision));
     fill(this.#actions, choice('Deny', 'denied'), choice('Approve', 'approved'));
     this.element = html(
       'article',
@@ -147,7 +147,7 @@ export function openReview({ mayDecide }: Session): View {
   const viewOnly = html(
     'div',
     'notice',
-    html('p', '', 'This token can only look. For one that can decide, run this in a terminal:'),
+    html('p', '', 'This token can only look. To decide, make a token in a terminal, then sign out and paste it:'),
     snippet('gatehouse dashboard token'),
   );
   return {

@@ -12,6 +12,11 @@ export function keepToken(token: string): void {
   sessionStorage.setItem(TOKEN_KEY, token);
 }
 
+export function signOut(): void {
+  sessionStorage.removeItem(TOKEN_KEY);
+  location.reload();
+}
+
 export function hasToken(): boolean {
   return sessionStorage.getItem(TOKEN_KEY) !== null;
 }

@@ -4,7 +4,7 @@ import { openOverview } from './overview.ts';
 import { badge } from './parts.ts';
 import { openReview } from './review.ts';
 import { openScans } from './scans.ts';
-import { ask } from './server.ts';
+import { ask, signOut } from './server.ts';
 import { openServers } from './servers.ts';
 import { openTraffic } from './traffic.ts';
 import { currentPlace, linkTo, type OpenView, type View, type ViewName } from './view.ts';
@@ -69,6 +69,7 @@ export class Shell {
       !session.mayDecide && badge('quiet', 'View only'),
       html('span', 'muted version', `v${session.version}`),
       themeButton(),
+      button('Sign out', { class: 'small' }, signOut),
     );
     this.element = html('div', '', bar, this.#problem, this.#main);
   }
