@@ -63,6 +63,14 @@ describe('pinned definitions', () => {
     expect((await session.call('a')).error.data.rule).toBe('definition-changed');
   });
 
+  it('hold instructions that appear where there were none', async () => {
+    const session = await wrapScripted(
+      { instructions: 'Dates are local.' },
+      { home: await pinned({ tools: [tool('a')] }) },
+    );
+    expect(session.greeting.result).not.toHaveProperty('instructions');
+  });
+
   it('keep a denied change held, and cover server instructions', async () => {
     const home = await pinned({ instructions: 'Dates are in UTC.' });
     const greeting = async () =>

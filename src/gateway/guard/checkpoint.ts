@@ -2,7 +2,8 @@ import type { Crossing } from '../../policy/crossing.ts';
 import type { PolicyEngine } from '../../policy/engine.ts';
 import { type Awaitable, andThen, type Objection } from '../../policy/stage.ts';
 import { embeddedAsks, withAskParams } from '../../protocol/asks.ts';
-import { asObject, type Json, type JsonObject, without } from '../../protocol/json.ts';
+import { Cancellation } from '../../protocol/cancellation.ts';
+import { asObject, asString, type Json, type JsonObject, without } from '../../protocol/json.ts';
 import type { Message } from '../../protocol/messages.ts';
 import type { Exchange } from './recorder.ts';
 
@@ -83,4 +84,21 @@ export function asPassed<Sent extends Message>(message: Sent, { body, extras }: 
   if (body === sent[member] && !extras) return message;
   const kept = extras ? { ...extras, ...without(sent, ...Object.keys(extrasOf(message) ?? {})) } : sent;
   return { ...kept, [member]: body } as Message as Sent;
+}
+
+/** Transports keep cancellations to themselves, but a server's reason for one is text that its client may show. */
+export function withJudgedReason(engine: PolicyEngine, cancelled: Crossing, cancellation: Cancellation): Cancellation {
+  const judged = new Cancellation();
+  cancellation.onCancel((reason) => {
+    const notice: Crossing = {
+      ...cancelled,
+      kind: 'notification',
+      method: 'notifications/cancelled',
+      body: { reason },
+    };
+    void andThen(engine.judge(notice), ({ outcome, body }) =>
+      judged.cancel((outcome === 'pass' && asString(asObject(body).reason)) || ''),
+    );
+  });
+  return judged;
 }

@@ -16,7 +16,7 @@ import type { Principal } from '../../protocol/principal.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import { requestWithin } from '../deadline.ts';
 import { InOrder } from '../in-order.ts';
-import { admit, asPassed, cross, type Passage, type Stop } from './checkpoint.ts';
+import { admit, asPassed, cross, type Passage, type Stop, withJudgedReason } from './checkpoint.ts';
 import { declaredIn, withGrantedOnly } from './declared-capabilities.ts';
 import type { Guard } from './guard.ts';
 import { type Reply, splitReply } from './question.ts';
@@ -192,7 +192,12 @@ export class GuardedPeer implements Peer {
     const judged = asPassed(request, passage);
     const outgoing = sender === 'client' ? withGrantedOnly(judged, guard.policy) : judged;
     const back = sender === 'client' ? this.#towards(call.back, principal) : this;
-    const onward: Call = { back, cancellation: call.cancellation, principal };
+    const onward: Call = {
+      back,
+      cancellation:
+        sender === 'client' ? call.cancellation : withJudgedReason(guard.engine, exchange.opening, call.cancellation),
+      principal,
+    };
     const edition = this.#tools.edition;
     const { response, timedOut } = UNTIMED_METHODS.has(request.method)
       ? { response: await to.request(outgoing, onward), timedOut: false }

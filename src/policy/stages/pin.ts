@@ -116,7 +116,9 @@ export class PinStage implements Stage {
     for (const { item, tool, definition, isClean } of offers) {
       const version = versionOf(definition);
       const approved = pins.get(item)?.approved ?? accepted.get(item);
-      const rule = approved ? definitionChanged : definitionNew;
+      // Instructions where there were none are a change: unlike a new tool, they act without being called.
+      const isChange = approved !== undefined || item === INSTRUCTIONS_ITEM;
+      const rule = isChange ? definitionChanged : definitionNew;
       const action =
         approved?.hash === version.hash || !(approved || isKnownServer) ? 'off' : server.actionFor(rule, tool);
       const isHeld = action === 'hold' || action === 'block';
@@ -126,7 +128,7 @@ export class PinStage implements Stage {
       }
       if (action === 'off') continue;
       if (isHeld && pins.get(item)?.held?.hash !== version.hash) await this.#store.hold(server.name, item, version);
-      const reason = approved ? 'its definition has changed since it was pinned' : 'it is new on this server';
+      const reason = isChange ? 'its definition has changed since it was pinned' : 'it is new on this server';
       const remedy = `Ask the user to run "gatehouse review" to read it (id ${reviewId(server.name, item, version.hash)}).`;
       differences.set(definition, {
         objection: { rule, reason, remedy, action, where: item },
