@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import type { ScanReport } from '../../lab/report/model.ts';
-import { REPORT_FORMATS, type ReportFormat, renderReport } from '../../lab/report/render.ts';
+import { REPORT_FORMATS, type RenderOptions, type ReportFormat, renderReport } from '../../lab/report/render.ts';
 import { messageOf, UserError } from '../../protocol/user-error.ts';
 import { warn } from '../command.ts';
 import { commaSeparated } from '../option-values.ts';
@@ -45,13 +45,13 @@ export async function writeReport(
   { format, out }: OutputFlags,
   asText?: (report: ScanReport) => string,
 ): Promise<void> {
-  const render = (wanted: ReportFormat, colour: boolean): string =>
-    wanted === 'text' && asText ? asText(report) : renderReport(report, wanted, { colour });
-  process.stdout.write(render(format?.[0] ?? 'text', wantsColour()));
+  const render = (wanted: ReportFormat, options: RenderOptions = {}): string =>
+    wanted === 'text' && asText ? asText(report) : renderReport(report, wanted, options);
+  process.stdout.write(render(format?.[0] ?? 'text', { colour: wantsColour(), width: process.stdout.columns }));
   if (out === undefined) return;
   for (const each of format ?? FORMAT_NAMES) {
     const file = join(out, `report.${REPORT_FORMATS[each]}`);
-    await writeTextFile(file, render(each, false));
+    await writeTextFile(file, render(each));
     warn(`wrote ${file}`);
   }
 }

@@ -1,4 +1,5 @@
 import type { Severity } from '../../rules/rule.ts';
+import type { Accuracy } from '../accuracy/figures.ts';
 
 export const REPORT_VERSION = 1;
 
@@ -111,6 +112,7 @@ export interface ServerRecord {
   readonly problem?: string;
   readonly context?: ContextCost;
   readonly overhead?: Overhead;
+  readonly accuracy?: Accuracy;
 }
 
 export interface Summary {

@@ -1,32 +1,43 @@
-import { printable } from '../../protocol/printable.ts';
-import type { ScanReport } from './model.ts';
+import type { Report } from './changes.ts';
+import { asHtml } from './html/page.ts';
+import { jsonText } from './json-text.ts';
+import { asJunit } from './junit.ts';
+import { asMarkdown } from './markdown.ts';
+import { asSarif } from './sarif.ts';
+import { asText } from './text.ts';
 
 /** Each format, with the ending of its file. */
-export const REPORT_FORMATS = { text: 'txt', json: 'json' } as const;
+export const REPORT_FORMATS = {
+  text: 'txt',
+  json: 'json',
+  sarif: 'sarif',
+  junit: 'xml',
+  markdown: 'md',
+  html: 'html',
+} as const;
 export type ReportFormat = keyof typeof REPORT_FORMATS;
 
 export interface RenderOptions {
   /** Whether a terminal's colour codes may be used. */
-  readonly colour: boolean;
+  readonly colour?: boolean;
+  /** The terminal's columns. */
+  readonly width?: number;
 }
 
-function asText({ servers, findings, summary }: ScanReport): string {
-  const { passed, failed, untestable, inapplicable } = summary.checks;
-  const lines = [
-    ...servers.map(
-      ({ name, problem, confined }) =>
-        `${name}${confined === false ? ' (ran unconfined)' : ''}${problem ? `: ${problem}` : ''}`,
-    ),
-    ...findings.flatMap(({ severity, id, tool, description, evidence }) => [
-      `${severity} ${id}${tool ? ` (${tool})` : ''}: ${description}`,
-      `    ${evidence}`,
-    ]),
-    `${summary.critical} critical, ${summary.warnings} warnings, ${summary.info} info`,
-    `Checks: ${passed} passed, ${failed} failed, ${untestable} untestable, ${inapplicable} inapplicable`,
-  ];
-  return `${lines.map(printable).join('\n')}\n`;
-}
-
-export function renderReport(report: ScanReport, format: ReportFormat, _options: RenderOptions): string {
-  return format === 'json' ? `${JSON.stringify(report, undefined, 2)}\n` : asText(report);
+/** Whatever text the report holds stays text in the result. */
+export function renderReport(report: Report, format: ReportFormat, options: RenderOptions = {}): string {
+  switch (format) {
+    case 'text':
+      return asText(report, options.colour ?? false, options.width);
+    case 'json':
+      return jsonText(report, 2);
+    case 'sarif':
+      return asSarif(report);
+    case 'junit':
+      return asJunit(report);
+    case 'markdown':
+      return asMarkdown(report);
+    case 'html':
+      return asHtml(report);
+  }
 }

@@ -1,0 +1,71 @@
+import { type Command, Option } from 'commander';
+import { applyBaseline, parseBaseline } from '../../lab/baseline.ts';
+import { compareReports, type Report } from '../../lab/report/changes.ts';
+import { type ScanReport, SEVERITIES } from '../../lab/report/model.ts';
+import { parseReport } from '../../lab/report/parse.ts';
+import { rollUp } from '../../lab/report/roll-up.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import type { Severity } from '../../rules/rule.ts';
+import { type DefineCommand, warn } from '../command.ts';
+import { concludeWith } from '../lab/examination.ts';
+import { readJsonFile } from '../lab/json-file.ts';
+import { FORMAT_NAMES, formats, type OutputFlags, prepareOutput, writeReport } from '../lab/report-output.ts';
+
+interface ReportFlags extends OutputFlags {
+  readonly since?: string;
+  readonly onlyNew?: boolean;
+  readonly baseline?: string;
+  readonly failOn: Severity | 'never';
+}
+
+const MORE_HELP: string = `
+FILES are reports from "scan --format json" or "profile --format json". Exit status:
+0 fine, 1 findings at or above --fail-on, 2 a bad file or an incomplete scan.
+
+Examples:
+  gatehouse report scan.json --format html > scan.html
+  gatehouse report reports/*.json --out all
+  gatehouse report today.json --since yesterday.json
+  gatehouse report branch.json --since main.json --only-new --fail-on warning`;
+
+async function readReport(file: string): Promise<ScanReport> {
+  return parseReport(await readJsonFile(file), file);
+}
+
+async function setAgainst(report: ScanReport, file: string): Promise<Report> {
+  const changes = compareReports(await readReport(file), report);
+  if (changes.servers_added.length === report.servers.length)
+    warn(`${file} has none of these servers; scan with the same --name each time to compare them`);
+  return { ...report, changes };
+}
+
+async function run([first, ...others]: [string, ...string[]], flags: ReportFlags): Promise<void> {
+  const { since, onlyNew, baseline, failOn } = flags;
+  if (onlyNew && since === undefined) throw new UserError('--only-new needs an earlier report; add --since FILE');
+  const reports: [ScanReport, ...ScanReport[]] = [await readReport(first)];
+  for (const file of others) reports.push(await readReport(file));
+  const rolled = rollUp(reports);
+  const current =
+    baseline === undefined ? rolled : applyBaseline(rolled, parseBaseline(await readJsonFile(baseline), baseline));
+  const report: Report = since === undefined ? current : await setAgainst(current, since);
+  await prepareOutput(flags);
+  await writeReport(report, flags);
+  concludeWith(onlyNew && report.changes ? { ...report, findings: report.changes.added } : report, failOn);
+}
+
+export const define: DefineCommand = (command: Command): void => {
+  command
+    .argument('<files...>', 'JSON reports')
+    .option('--since <file>', 'show what changed since this earlier report')
+    .option('--only-new', 'with --since: only new findings decide the exit status')
+    .option('--baseline <file>', 'set aside the findings that this file accepts')
+    .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
+    .option('--out <dir>', 'also write report files here, in each --format or else in all')
+    .addOption(
+      new Option('--fail-on <severity>', 'exit with 1 from this severity up')
+        .choices([...SEVERITIES, 'never'])
+        .default('critical'),
+    )
+    .addHelpText('after', MORE_HELP)
+    .action(run);
+};

@@ -1,0 +1,13 @@
+import { stringifyJson } from '../../protocol/json.ts';
+
+/** What `JSON.stringify` leaves raw although a terminal or an editor acts on it. */
+const INVISIBLE: RegExp = /[\u007f-\u009f\p{Cf}\u2028\u2029]/gu;
+
+function escaped(character: string): string {
+  return character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** JSON and a line break. It parses to the same value, and is safe to print. */
+export function jsonText(value: unknown, indent?: number): string {
+  return `${stringifyJson(value, indent).replace(INVISIBLE, escaped)}\n`;
+}
