@@ -1,0 +1,33 @@
+import { readFile, stat } from 'node:fs/promises';
+import { type LogEntry, parseLog } from '../../lab/intercept/log-entry.ts';
+import { decodeText } from '../../protocol/text-file.ts';
+import { messageOf, UserError } from '../../protocol/user-error.ts';
+
+const MAX_MEGABYTES: number = 256;
+
+async function readText(file: string): Promise<string> {
+  try {
+    if ((await stat(file)).size > MAX_MEGABYTES * 2 ** 20) throw new Error(`it is larger than ${MAX_MEGABYTES} MB`);
+    const text = decodeText(await readFile(file));
+    if (text === undefined) throw new Error('it is not UTF-8 or UTF-16 text');
+    return text;
+  } catch (error) {
+    throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
+  }
+}
+
+export async function readLogFile(file: string): Promise<LogEntry[]> {
+  return parseLog(await readText(file), file);
+}
+
+/** YAML, or JSON with comments. */
+export async function readDocumentFile(file: string): Promise<unknown> {
+  const text = await readText(file);
+  const { readDocument } = await import('../../gateway/config/document.ts');
+  const {
+    value,
+    problems: [problem],
+  } = readDocument(text);
+  if (problem) throw new UserError(`${file}:${text.slice(0, problem.offset).split('\n').length}: ${problem.message}`);
+  return value;
+}

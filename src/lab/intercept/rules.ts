@@ -1,0 +1,93 @@
+import { globMatcher } from '../../protocol/glob.ts';
+import { canonicalJson, type Json, type JsonObject, without } from '../../protocol/json.ts';
+import type { RpcError } from '../../protocol/messages.ts';
+import { mapStrings } from '../../protocol/strings.ts';
+import type { Interference, MessageKind, Sender } from './log-entry.ts';
+import { editAt } from './pointer.ts';
+
+/** Which messages to take, and what to do to them. */
+export interface TrafficRule {
+  /** By default requests and notifications, so that a rule acts once on an exchange. */
+  readonly kind?: MessageKind;
+  readonly from?: Sender;
+  /** `*` stands for any run of characters. A response has the method and tool of its request. */
+  readonly method?: string;
+  readonly tool?: string;
+  /** Lets this many matches pass first. */
+  readonly after?: number;
+  /** Then acts on every nth. */
+  readonly every?: number;
+  /** And at most this often. */
+  readonly times?: number;
+  /** In milliseconds. */
+  readonly delay?: number;
+  readonly drop?: boolean;
+  /** Values by JSON Pointer. */
+  readonly set?: Readonly<Record<string, Json>>;
+  readonly remove?: readonly string[];
+  /** In every string value of the params, result or error. */
+  readonly replace?: { readonly text: string; readonly with: string };
+  /** Turns a response into this error. */
+  readonly error?: RpcError;
+}
+
+export interface Passing {
+  readonly from: Sender;
+  readonly kind: MessageKind;
+  readonly method: string;
+  readonly tool?: string;
+  readonly message: JsonObject;
+}
+
+export type Interfere = (passing: Passing) => Interference;
+
+function matcher({
+  kind,
+  from,
+  method = '*',
+  tool,
+  after = 0,
+  every = 1,
+  times = Infinity,
+}: TrafficRule): (passing: Passing) => boolean {
+  const [isMethod, isTool] = [globMatcher([method]), globMatcher([tool ?? '*'])];
+  let matches = 0;
+  return (passing: Passing): boolean => {
+    const isKind = kind === undefined ? passing.kind !== 'response' : passing.kind === kind;
+    const toolFits = passing.tool === undefined ? tool === undefined : isTool(passing.tool);
+    if (!isKind || (from ?? passing.from) !== passing.from || !isMethod(passing.method) || !toolFits) return false;
+    const turn = (++matches - after) / every;
+    return Number.isInteger(turn) && turn >= 1 && turn <= times;
+  };
+}
+
+function alteredBy({ set = {}, remove = [], replace, error }: TrafficRule, original: JsonObject): JsonObject {
+  let message = error ? { ...without(original, 'result'), error } : original;
+  const body = ['result', 'error'].find((member) => member in message) ?? 'params';
+  // A response must not end up with both a result and an error.
+  const fits = (pointer: string): boolean => pointer.split('/')[1] === body;
+  for (const [pointer, value] of Object.entries(set))
+    if (fits(pointer)) message = editAt(message, pointer, () => value);
+  for (const pointer of remove) message = editAt(message, pointer, () => undefined);
+  if (!replace) return message;
+  return editAt(message, `/${body}`, (value) =>
+    mapStrings(value, (text, { isKey }) => (isKey ? text : text.replaceAll(replace.text, () => replace.with))),
+  );
+}
+
+/** Every rule that matches acts, in order, and delays add up. Matches are counted over all conversations. */
+export function interferenceBy(rules: readonly TrafficRule[]): Interfere {
+  const compiled = rules.map((rule, index) => ({ rule, position: index + 1, matches: matcher(rule) }));
+  return (passing: Passing): Interference => {
+    const acting = compiled.filter(({ matches }) => matches(passing));
+    if (acting.length === 0) return {};
+    const delay = acting.reduce((sum, { rule }) => sum + (rule.delay ?? 0), 0);
+    const altered = acting.reduce((message, { rule }) => alteredBy(rule, message), passing.message);
+    return {
+      rules: acting.map(({ position }) => position),
+      ...(delay > 0 && { delay_ms: delay }),
+      ...(acting.some(({ rule }) => rule.drop) && { dropped: true }),
+      ...(altered !== passing.message && canonicalJson(altered) !== canonicalJson(passing.message) && { altered }),
+    };
+  };
+}

@@ -1,0 +1,39 @@
+import type { FrameFault } from '../../protocol/frame.ts';
+import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
+import type { Link, Receiver } from '../../protocol/peer.ts';
+import type { Redactor } from '../../rules/secret/redactor.ts';
+import { openHttpLink } from '../../transport/http/link.ts';
+import { openStdioLink } from '../../transport/stdio-link.ts';
+import type { UpstreamTlsSettings } from '../../transport/tls/settings.ts';
+import type { ProcessTarget, UrlTarget } from '../target.ts';
+import type { Recorder } from './interceptor.ts';
+
+export interface UpstreamOptions {
+  readonly target: ProcessTarget | UrlTarget;
+  readonly tls?: UpstreamTlsSettings;
+  readonly redactor: Redactor;
+  /** Takes the server's stderr and the transport's warnings, redacted. */
+  diagnose(line: string): void;
+}
+
+/** A link to the real server, under the client's own request ids where that is safe. */
+export function openUpstream(
+  { target, tls, redactor, diagnose }: UpstreamOptions,
+  client: Receiver,
+  record: Recorder,
+): Link {
+  const redactLine = redactor.lines();
+  const onFault = ({ fault }: FrameFault): void => record({ from: 'server', kind: 'fault', text: fault });
+  const common = { name: target.name, limits: DEFAULT_LIMITS, keepIds: true, onFault };
+  if (target.kind === 'url') {
+    const { url, headers, transport } = target;
+    const warn = (message: string): void => diagnose(redactLine(message));
+    return openHttpLink({ ...common, url, headers, transport, tls, keepInvalidTools: true, warn }, client);
+  }
+  const onStderr = (line: string): void => {
+    const text = redactLine(line);
+    record({ from: 'server', kind: 'stderr', text });
+    diagnose(text);
+  };
+  return openStdioLink({ ...common, process: target.process, onStderr }, client);
+}
