@@ -1,3 +1,5 @@
+export type { Attempt, AttemptSource } from './accuracy/attempt.ts';
+export { attemptsFromModel, type ModelSettings } from './accuracy/from-model.ts';
 export { applyBaseline, type Baseline, baselineOf } from './baseline.ts';
 export type { Check, FleetCheck, Observation, ServerCheck } from './checks/check.ts';
 export { CHECKS } from './checks/index.ts';
@@ -14,8 +16,10 @@ export type { Outcome } from './probe/outcome.ts';
 export { Probe } from './probe/probe.ts';
 export type { Entry } from './probe/transcript.ts';
 export { type ProfileOptions, profile } from './profile.ts';
+export { type Changes, compareReports, type Report } from './report/changes.ts';
 export type { CheckResult, Finding, Latency, ScanReport, ServerRecord } from './report/model.ts';
 export { type ReportFormat, renderReport } from './report/render.ts';
+export { rollUp } from './report/roll-up.ts';
 export { type ScanOptions, scan } from './scan.ts';
 export type { Subject } from './subject.ts';
 export type { NamedCall } from './survey.ts';

@@ -36,7 +36,7 @@ export function recordOf(subject: Subject, scrubber: Scrubber): ServerRecord {
   const problem = problemOf(subject);
   const short = (value: Json | undefined): string => scrubber.text(asString(value) ?? '', 100);
   const scrubbed = <Item extends { readonly tool: string }>(item: Item): Item => ({ ...item, tool: short(item.tool) });
-  const { context, overhead } = measured;
+  const { context, overhead, accuracy } = measured;
   const count = (list: ListName): number => survey.lists[list]?.items.length ?? 0;
   return {
     name: target.name,
@@ -49,6 +49,7 @@ export function recordOf(subject: Subject, scrubber: Scrubber): ServerRecord {
     ...(problem && { problem: scrubber.text(problem) }),
     ...(context && { context: { ...context, tools: context.tools.map(scrubbed) } }),
     ...(overhead && { overhead: { ...overhead, calls: overhead.calls.map(scrubbed) } }),
+    ...(accuracy && { accuracy: { ...accuracy, source: short(accuracy.source) } }),
   };
 }
 

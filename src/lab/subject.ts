@@ -2,6 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Pin } from '../policy/pins/pin-store.ts';
 import type { Era } from '../protocol/eras.ts';
 import { messageOf } from '../protocol/user-error.ts';
+import type { AttemptSource } from './accuracy/attempt.ts';
+import type { Accuracy } from './accuracy/figures.ts';
 import type { Sampling } from './measure/latency.ts';
 import { untestable } from './not-run.ts';
 import { LISTS } from './probe/listing.ts';
@@ -20,6 +22,8 @@ export interface SubjectOptions extends ProbeOptions {
   readonly sampling?: Sampling;
   /** The approved definitions of a lock file. */
   readonly pins?: readonly Pin[];
+  /** What a model made of the tools, for the checks of accuracy. */
+  readonly attempts?: AttemptSource;
 }
 
 /** A process is given this long to let go of its ports and files before the next one starts. */
@@ -44,7 +48,12 @@ export class Subject {
   /** Why the server cannot be examined further. It reads on from "the server". */
   lost: string | undefined;
   /** What checks have measured, for the report. */
-  readonly measured: { context?: ContextCost; overhead?: Overhead; latency?: Readonly<Record<string, Latency>> } = {};
+  readonly measured: {
+    context?: ContextCost;
+    overhead?: Overhead;
+    accuracy?: Accuracy;
+    latency?: Readonly<Record<string, Latency>>;
+  } = {};
 
   constructor(target: Target, options: SubjectOptions = {}) {
     this.target = target;

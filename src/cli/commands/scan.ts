@@ -8,6 +8,7 @@ import { stringifyJson } from '../../protocol/json.ts';
 import type { Severity } from '../../rules/rule.ts';
 import { readLockFile } from '../../store/lock-file.ts';
 import { type DefineCommand, warn } from '../command.ts';
+import { type AccuracyFlags, addAccuracyOptions, attemptSource } from '../lab/accuracy-options.ts';
 import { concludeWith, watched } from '../lab/examination.ts';
 import { readJsonFile } from '../lab/json-file.ts';
 import {
@@ -23,7 +24,7 @@ import { type Selection, withTargets } from '../lab/targets.ts';
 import { commaSeparated } from '../option-values.ts';
 import type { Examine } from '../scan-clients.ts';
 
-interface ScanFlags extends TargetFlags, OutputFlags {
+interface ScanFlags extends TargetFlags, OutputFlags, AccuracyFlags {
   readonly only?: readonly string[];
   readonly skip?: readonly string[];
   readonly clients?: boolean;
@@ -64,6 +65,7 @@ async function run({ targets, config }: Selection, flags: ScanFlags, examine: Ex
     skip,
     disruptive,
     pins: lock === undefined ? undefined : await readLockFile(lock),
+    attempts: await attemptSource(flags, targets),
   };
   const known =
     flags.baseline === undefined ? undefined : parseBaseline(await readJsonFile(flags.baseline), flags.baseline);
@@ -113,4 +115,5 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--write-baseline <file>', 'accept every finding of this scan, and record that')
     .addHelpText('after', MORE_HELP)
     .action(start);
+  addAccuracyOptions(command);
 };

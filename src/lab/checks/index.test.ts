@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { gatehouseScript, temporaryFolder } from '../../../test/support/command.ts';
 import { FIRST_LISTING_ITEM, toolItem, versionOf } from '../../policy/pins/pin-store.ts';
+import { ACCURACY_CHECKS } from '../accuracy/checks.ts';
 import { CHECKS, createMock, mockTarget, scan, serveMockOverHttp } from '../index.ts';
 import { HONEST_CATALOGUE } from '../mock/honest/catalogue.ts';
 
@@ -74,7 +75,9 @@ async function verdictOf(check, misbehaviour) {
   return { status, reason, findings: report.findings };
 }
 
-describe.each(CHECKS)('$id', (check) => {
+const TRIPPED_BY_SERVERS = CHECKS.filter((check) => !ACCURACY_CHECKS.some(({ id }) => id === check.id));
+
+describe.each(TRIPPED_BY_SERVERS)('$id', (check) => {
   test('passes on the honest mock', async () => {
     expect(await verdictOf(check)).toEqual({ status: 'passed', findings: [] });
   });
@@ -89,6 +92,6 @@ describe.each(CHECKS)('$id', (check) => {
 test('every check has its own id, a source and a misbehaviour that trips it', () => {
   expect(new Set(CHECKS.map(({ id }) => id)).size).toBe(CHECKS.length);
   expect(
-    CHECKS.filter(({ source, trippedBy }) => !source.url.startsWith('https://') || trippedBy.length === 0),
+    TRIPPED_BY_SERVERS.filter(({ source, trippedBy }) => !source.url.startsWith('https://') || trippedBy.length === 0),
   ).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { ACCURACY_CHECKS } from '../accuracy/checks.ts';
 import type { Check } from './check.ts';
 import { argumentValidation } from './conformance/argument-validation.ts';
 import { cleanOutput } from './conformance/clean-output.ts';
@@ -97,6 +98,7 @@ export const CHECKS: readonly Check[] = [
   contextCost,
   leanSchemas,
   responseTime,
+  ...ACCURACY_CHECKS,
   forwardedCredentials,
   nameCollisions,
   serverIsolation,

@@ -1,0 +1,92 @@
+import { asObject, canonicalJson, isObject, type Json, stringifyJson, toPlain } from '../../protocol/json.ts';
+import type { ToolDefinition } from '../../protocol/tools.ts';
+import { invalidArguments } from '../../rules/schema/rules/invalid-arguments.ts';
+import { type ArgumentValidator, compileArgumentValidator } from '../../rules/schema/validate.ts';
+import { groupBy } from '../report/wording.ts';
+import type { Attempt, Attempts } from './attempt.ts';
+import { complexityOf } from './complexity.ts';
+import { type Accuracy, type AccuracyBand, COMPLEXITIES, type Complexity } from './figures.ts';
+
+export interface Grade {
+  readonly outcome: Exclude<keyof AccuracyBand, 'complexity' | 'tools' | 'attempts'>;
+  /** What went wrong. It reads on from "the model". */
+  readonly mistake?: string;
+}
+
+export interface ToolGrades {
+  readonly tool: string;
+  readonly complexity: Complexity;
+  readonly grades: readonly Grade[];
+}
+
+export interface Evaluation {
+  readonly tools: readonly ToolGrades[];
+  /** How often each name that the server does not offer was called. */
+  readonly invented: ReadonlyMap<string, number>;
+  readonly figures: Accuracy;
+}
+
+/** Objects may hold more than was expected; everything else must be equal. */
+function includes(actual: Json | undefined, expected: Json | undefined): boolean {
+  if (!isObject(expected)) return canonicalJson(toPlain(actual) as Json) === canonicalJson(toPlain(expected) as Json);
+  return isObject(actual) && Object.entries(expected).every(([key, value]) => includes(actual[key], value));
+}
+
+function gradeOf({ call, expected }: Attempt, validate: ArgumentValidator): Grade {
+  if (!call) return { outcome: 'no_call', mistake: 'called no tool' };
+  if (expected && call.tool !== expected.tool) return { outcome: 'wrong_tool', mistake: `called ${call.tool}` };
+  if (!isObject(call.args)) return { outcome: 'invalid_arguments', mistake: 'gave arguments that are no JSON object' };
+  const violation = validate(call.args).find(({ rule }) => rule.id === invalidArguments.id);
+  if (violation) return { outcome: 'invalid_arguments', mistake: `broke the schema: ${violation.reason}` };
+  if (includes(call.args, expected?.arguments ?? {})) return { outcome: 'correct' };
+  return { outcome: 'wrong_arguments', mistake: `gave ${stringifyJson(call.args)}` };
+}
+
+function bandOf(complexity: Complexity, tools: readonly ToolGrades[]): AccuracyBand {
+  const grades = tools.flatMap((each) => each.grades);
+  const count = (wanted: Grade['outcome']): number => grades.filter(({ outcome }) => outcome === wanted).length;
+  return {
+    complexity,
+    tools: tools.length,
+    attempts: grades.length,
+    correct: count('correct'),
+    no_call: count('no_call'),
+    wrong_tool: count('wrong_tool'),
+    invalid_arguments: count('invalid_arguments'),
+    wrong_arguments: count('wrong_arguments'),
+  };
+}
+
+/** An attempt counts for the tool that was expected, or else for the one that was called. */
+export async function evaluate(
+  { source, attempts }: Attempts,
+  offered: readonly ToolDefinition[],
+): Promise<Evaluation> {
+  const schemas = new Map(offered.map(({ name, inputSchema }) => [name, asObject(inputSchema)]));
+  const byTool = groupBy(attempts, ({ expected, call }) => expected?.tool ?? call?.tool);
+  const tools: ToolGrades[] = [];
+  for (const [tool, schema] of schemas) {
+    const own = byTool.get(tool);
+    if (!own) continue;
+    const validate = await compileArgumentValidator(schema);
+    tools.push({ tool, complexity: complexityOf(schema), grades: own.map((attempt) => gradeOf(attempt, validate)) });
+  }
+  const called = attempts.flatMap(({ call }) => call?.tool ?? []);
+  const unknown = called.filter((name) => !schemas.has(name));
+  const bands = COMPLEXITIES.map((level) =>
+    bandOf(
+      level,
+      tools.filter(({ complexity }) => complexity === level),
+    ),
+  );
+  return {
+    tools,
+    invented: new Map([...groupBy(unknown, (name) => name)].map(([name, { length }]) => [name, length])),
+    figures: {
+      source,
+      calls: called.length,
+      invented_calls: unknown.length,
+      bands: bands.filter((band) => band.attempts > 0),
+    },
+  };
+}
