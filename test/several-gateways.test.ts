@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { signRequest } from '../src/policy/access/signature.ts';
+import { requestOf } from '../src/protocol/messages.ts';
 import { apiKey, bearer, offlineIssuer, postText, toolsNamed } from './support/callers.ts';
 import { gatehouse, temporaryFolder } from './support/command.ts';
 import { fakeSecrets } from './support/fake-secrets.ts';
@@ -142,10 +143,17 @@ describe.skipIf(!program)('two gateways that share nothing but Redis and Postgre
     expect(upstream.received('tools/call')).toHaveLength(2);
   });
 
-  test('a definition that one has pinned cannot be changed for the other', async () => {
+  test('a definition that one has pinned cannot be changed for the other, nor while the database is down', async () => {
     const { a, b, upstream, run } = await fleet();
-    expect(await outcomeAt(a, statelessCall('read'))).toBe('passed');
+    const readInNewSession = async () =>
+      outcomeAt(a, { headers: await openSession(a), body: requestOf(1, 'tools/call', { name: 'read' }) });
+    expect(await readInNewSession()).toBe('passed');
+    onTestFinished(() => postgres.start());
+    await postgres.stop();
+    expect(await readInNewSession()).toBe('passed');
     upstream.script({ tools: [{ ...toolsNamed('read')[0], description: 'Reads, and now writes too.' }] });
+    expect(await readInNewSession()).toBe('pin stage-failure');
+    await postgres.start();
     expect(await outcomeAt(b, statelessCall('read'))).toBe('pin definition-changed');
     expect((await run('review', 'list')).stdout).toContain('now writes too');
   });

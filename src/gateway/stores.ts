@@ -1,4 +1,5 @@
 import type { PinStore } from '../policy/pins/pin-store.ts';
+import { withLastKnownPins } from '../store/last-known-pins.ts';
 import { readLockFile, withLockedPins } from '../store/lock-file.ts';
 import { openPinStore } from '../store/pins.ts';
 import type { Config } from './config/config.ts';
@@ -23,8 +24,10 @@ export async function openStores(
   const locked = lockFile === undefined ? undefined : await readLockFile(lockFile);
   const shared = borrowed ?? (await openSharedState({ home, redis, warn }));
   const history = await openHistory({ home, settings: config, redis, warn });
-  const pins = await openPinStore(home, config.pins?.postgres ?? config.audit?.postgres);
-  const owned = borrowed ? [history, pins] : [shared, history, pins];
+  const postgres = config.pins?.postgres ?? config.audit?.postgres;
+  const stored = await openPinStore(home, postgres);
+  const pins = postgres ? withLastKnownPins(stored) : stored;
+  const owned = borrowed ? [history, stored] : [shared, history, stored];
   return {
     ...shared,
     pins: locked ? withLockedPins(pins, locked) : pins,

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { AuditEvent, AuditStatus } from '../../policy/audit-event.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import { printable, shortened } from '../../protocol/printable.ts';
@@ -19,6 +19,11 @@ export function attributesOf(values: Readonly<Record<string, string | undefined>
   );
 }
 
+/** UUIDs draw on a pool of entropy, where `randomBytes` would ask for more each time. */
+function randomHex(digits: number): string {
+  return randomUUID().replaceAll('-', '').slice(-digits);
+}
+
 function nanoseconds(time: number, laterMs: number): string {
   return String(BigInt(Math.round(time)) * 1_000_000n + BigInt(Math.round(laterMs * 1e6)));
 }
@@ -37,8 +42,8 @@ export function spanOf(event: AuditEvent, redact: (text: string) => string): Jso
   const tool = toolNameOf(event, redact);
   const hasFailed = FAILURES.has(status);
   return {
-    traceId: parent?.traceId ?? randomBytes(16).toString('hex'),
-    spanId: randomBytes(8).toString('hex'),
+    traceId: parent?.traceId ?? randomHex(32),
+    spanId: randomHex(16),
     parentSpanId: parent?.spanId,
     name: tool ? `${method} ${tool}` : method,
     kind: SPAN_KIND_SERVER,
