@@ -1,0 +1,43 @@
+import { spanOf } from '../src/gateway/telemetry/span.ts';
+import { openTelemetry } from '../src/gateway/telemetry/telemetry.ts';
+import type { AuditEvent } from '../src/policy/audit-event.ts';
+import { Redactor } from '../src/rules/secret/redactor.ts';
+import { inTurns } from './support/measure.ts';
+
+const ROUNDS: number = 50_000;
+
+const EVENT: AuditEvent = {
+  id: crypto.randomUUID(),
+  time: Date.now(),
+  server: 'files',
+  method: 'tools/call',
+  sender: 'client',
+  principal: 'user:alice',
+  status: 'SUCCESS',
+  tool: 'read_text_file',
+  durationMs: 12.5,
+};
+
+async function microsecondsEach(work: () => unknown): Promise<number> {
+  const before = process.cpuUsage();
+  for (let round = 0; round < ROUNDS; round++) work();
+  const spent = process.cpuUsage(before);
+  return (spent.user + spent.system) / ROUNDS;
+}
+
+/** What metrics and traces add to a request, against the least that any log does: serialising its event. */
+export async function run(): Promise<void> {
+  const redactor = new Redactor();
+  const redact = (text: string): string => redactor.redact(text, 'sure').text;
+  const { observe } = await openTelemetry({}, { redact, warn: console.error });
+  const work = new Map<string, () => unknown>([
+    ['serialise an event', () => JSON.stringify(EVENT)],
+    ['count it', () => observe(EVENT)],
+    ['make and serialise its span', () => JSON.stringify(spanOf(EVENT, redact))],
+  ]);
+  const costs = await inTurns(5, [...work.values()], microsecondsEach);
+  for (const [index, label] of [...work.keys()].entries()) {
+    const [baseline = 1, cost = 0] = [costs[0], costs[index]];
+    console.log(`${label}: ${cost.toFixed(2)} µs, ${(cost / baseline).toFixed(2)}x`);
+  }
+}
