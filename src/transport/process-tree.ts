@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { setTimeout as delay } from 'node:timers/promises';
 
 export interface ProcessSpec {
@@ -17,6 +18,9 @@ const IS_WINDOWS: boolean = process.platform === 'win32';
 /** We cannot act on our own SIGKILL. This shell can: its input ends when we do, and it then ends the group. */
 const WATCHDOG: string = 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"';
 
+/** On Windows `npx` and its kin are batch files, which only a shell can start and whose arguments need its quoting. */
+const startProcess: typeof spawn = IS_WINDOWS ? createRequire(import.meta.url)('cross-spawn') : spawn;
+
 /** A child process together with everything that it starts. */
 export class ProcessTree {
   readonly child: ChildProcessWithoutNullStreams;
@@ -28,7 +32,7 @@ export class ProcessTree {
   constructor(spec: ProcessSpec) {
     const { command, args, env, cwd } = spec;
     // Its own process group, so that one signal reaches a launcher's grandchildren too.
-    this.child = spawn(command, args, { env, cwd, detached: !IS_WINDOWS, windowsHide: true });
+    this.child = startProcess(command, args, { env, cwd, detached: !IS_WINDOWS, windowsHide: true });
     this.exited = new Promise((resolve) => {
       this.child.once('exit', (code, signal) =>
         resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`),
