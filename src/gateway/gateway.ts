@@ -1,9 +1,10 @@
-import type { Peer, Receiver } from '../protocol/peer.ts';
+import type { Receiver } from '../protocol/peer.ts';
 import type { Principal } from '../protocol/principal.ts';
 import { didYouMean } from '../protocol/suggest.ts';
 import { UserError } from '../protocol/user-error.ts';
 import { Redactor } from '../rules/secret/redactor.ts';
 import { type AuditLog, openAuditLog } from '../store/audit/open.ts';
+import type { RestablePeer } from '../transport/http/endpoint.ts';
 import type { Config } from './config/config.ts';
 import { secretsOf } from './config/secrets.ts';
 import type { Host } from './host.ts';
@@ -11,6 +12,7 @@ import { Journal } from './journal.ts';
 import { MergedPeer } from './merge/merged-peer.ts';
 import { type Setup, setUp } from './setup.ts';
 import type { Stores } from './stores.ts';
+import { RenewablePeer } from './upstream/renewable-peer.ts';
 import { Upstream } from './upstream/upstream.ts';
 
 /** The caller where there is no authentication. */
@@ -65,21 +67,75 @@ export class Gateway {
   }
 
   /** A conversation with one server, its names unchanged. */
-  openServer(name: string, client: Receiver, principal: Principal = LOCAL_USER): Peer {
+  openServer(name: string, client: Receiver, principal: Principal = LOCAL_USER): RestablePeer {
+    return this.#upstreamNamed(name).open(client, principal);
+  }
+
+  /**
+   * A conversation with all the servers. With only one there is nothing to merge, and its names are unchanged. When a
+   * reload crosses that line, a session keeps the names that it knows; stateless callers, which never end, change over.
+   */
+  openAll(client: Receiver, principal: Principal = LOCAL_USER): RestablePeer {
+    if (this.#host.servesOneClient) return this.#openAllAsNow(client, principal);
+    const peer = new RenewablePeer((receiver) => this.#openAllAsNow(receiver, principal), client);
+    let sole = this.#soleServer;
+    const stopWatching = this.watch(() => {
+      if (sole !== this.#soleServer && !peer.hasHandshake) peer.renew();
+      sole = this.#soleServer;
+    });
+    return {
+      request: peer.request.bind(peer),
+      notify: peer.notify.bind(peer),
+      congestion: peer.congestion.bind(peer),
+      rest: peer.rest.bind(peer),
+      close: (): Promise<void> => {
+        stopWatching();
+        return peer.close();
+      },
+    };
+  }
+
+  /** Calls `listener` after each reload, until the returned function is called. */
+  watch(listener: () => void): () => void {
+    this.#watchers.add(listener);
+    return (): void => void this.#watchers.delete(listener);
+  }
+
+  /** Puts a new configuration in force without dropping a call. If it throws, the old one stands. */
+  async reload(config: Config): Promise<void> {
+    const previous = this.#setup;
+    this.#setup = await setUp(config, this.#host, this.journal, previous);
+    this.#apply(this.#setup);
+    for (const watcher of [...this.#watchers]) watcher();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#upstreams.values()].map((upstream) => upstream.close()));
+    // The calls that were just cut short are recorded as their promises settle.
+    await new Promise(setImmediate);
+    await this.#setup.close();
+    await this.#log.close();
+  }
+
+  get #soleServer(): string | undefined {
+    return this.#names.length === 1 ? this.#names[0] : undefined;
+  }
+
+  #upstreamNamed(name: string): Upstream {
     const upstream = this.upstream(name);
-    if (upstream) return upstream.open(client, principal);
+    if (upstream) return upstream;
     throw new UserError(
       `no server is named "${name}"; ${didYouMean(name, this.#names, `there are: ${this.#names.join(', ')}`)}`,
     );
   }
 
-  /** A conversation with all the servers. With only one there is nothing to merge, and its names are unchanged. */
-  openAll(client: Receiver, principal: Principal = LOCAL_USER): Peer {
-    const [only, second] = this.#names;
-    if (only !== undefined && second === undefined) return this.openServer(only, client, principal);
+  #openAllAsNow(client: Receiver, principal: Principal): RestablePeer {
+    const sole = this.#soleServer;
+    if (sole !== undefined) return this.openServer(sole, client, principal);
     const directory = {
       names: (): readonly string[] => this.#names,
-      open: (name: string, receiver: Receiver): Peer => this.openServer(name, receiver, principal),
+      open: (name: string, receiver: Receiver): RestablePeer =>
+        this.#upstreamNamed(name).open(receiver, principal, true),
       report: (reason: string): void => {
         if (!this.journal.warnOnce(reason)) return;
         this.journal.note({
@@ -94,28 +150,6 @@ export class Gateway {
       watch: (listener: () => void): (() => void) => this.watch(listener),
     };
     return new MergedPeer(directory, client);
-  }
-
-  /** Calls `listener` after each reload, until the returned function is called. */
-  watch(listener: () => void): () => void {
-    this.#watchers.add(listener);
-    return (): void => void this.#watchers.delete(listener);
-  }
-
-  /** Puts a new configuration in force without dropping a call. If it throws, the old one stands. */
-  async reload(config: Config): Promise<void> {
-    const previous = this.#setup;
-    this.#setup = await setUp(config, this.#host, this.journal, previous);
-    this.#apply(this.#setup);
-    for (const watcher of this.#watchers) watcher();
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([...this.#upstreams.values()].map((upstream) => upstream.close()));
-    // The calls that were just cut short are recorded as their promises settle.
-    await new Promise(setImmediate);
-    await this.#setup.close();
-    await this.#log.close();
   }
 
   #apply({ plans }: Setup): void {

@@ -51,6 +51,7 @@ export class EraBridge implements Peer {
   #serverEra: Era | undefined;
   #probing: Promise<Era> | undefined;
   #directIsTaken: boolean = false;
+  #isClosed: boolean = false;
 
   constructor(open: Open, client: Receiver, eager: boolean) {
     this.#open = open;
@@ -82,6 +83,7 @@ export class EraBridge implements Peer {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     await Promise.all([this.#forLegacyClient, ...this.#sessions.values()].map((peer) => peer.close()));
   }
 
@@ -149,6 +151,8 @@ export class EraBridge implements Peer {
     if (!this.#directIsTaken) this.#unprompted = session.unprompted;
     this.#directIsTaken = true;
     this.#sessions.set(key, session);
+    // A request that was waiting for the probe when its client left must not start a server that nobody will stop.
+    if (this.#isClosed) void session.close();
     return session;
   }
 }

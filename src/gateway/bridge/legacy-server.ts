@@ -41,7 +41,8 @@ function subjectOf(request: Request): string {
 export class LegacyServerForModernClient implements Peer {
   /** Takes what the server says unprompted. */
   readonly unprompted: Receiver = {
-    request: (request: Request): Promise<Response> => new Promise((settle) => this.#adopt({ request, settle })),
+    request: (request: Request, { cancellation }: Call): Promise<Response> =>
+      new Promise((settle) => this.#adopt({ request, cancellation, settle })),
     notify: (notification: Notification): void => this.#listeners.publish(notification),
   };
   readonly #server: Peer;
@@ -49,7 +50,7 @@ export class LegacyServerForModernClient implements Peer {
   readonly #running: Set<ParkedCall> = new Set();
   readonly #parked: Map<string, Parking> = new Map();
   /** Asks made outside any call, such as for roots after the handshake. They ride on the next call. */
-  readonly #strays: WaitingAsk[] = [];
+  readonly #strays: Set<WaitingAsk> = new Set();
   #handshake: Promise<Response> | undefined;
   #isLogging: boolean = false;
 
@@ -120,8 +121,11 @@ export class LegacyServerForModernClient implements Peer {
     const carrier = [...this.#running].findLast(({ takesAsks }) => takesAsks);
     if (ask.request.method === 'ping') ask.settle(resultOf(ask.request.id, {}));
     else if (carrier) carrier.add(ask);
-    else if (this.#strays.length < MAX_STRAY_ASKS) this.#strays.push(ask);
-    else refuseAsk(ask, 'The client can be asked only during a call');
+    else if (this.#strays.size >= MAX_STRAY_ASKS) refuseAsk(ask, 'The client can be asked only during a call');
+    else {
+      this.#strays.add(ask);
+      ask.cancellation.onCancel((reason) => this.#strays.delete(ask) && refuseAsk(ask, reason));
+    }
   }
 
   async #run(request: Request, call: Call): Promise<Response> {
@@ -148,7 +152,7 @@ export class LegacyServerForModernClient implements Peer {
         { back: parked, cancellation: parked.cancellation, principal },
       );
     const parked: ParkedCall = new ParkedCall(send, (ask) => this.#adopt(ask), MULTI_ROUND_METHODS.has(request.method));
-    if (parked.takesAsks) for (const ask of this.#strays.splice(0)) parked.add(ask);
+    if (parked.takesAsks) for (const ask of this.#strays) if (this.#strays.delete(ask)) parked.add(ask);
     return parked;
   }
 

@@ -4,15 +4,18 @@ import { type Notification, notificationOf, type Request, type Response, resultO
 import type { Call } from '../../protocol/peer.ts';
 import { LIST_CHANGES } from './shapes.ts';
 
+/** The wait before a server's listen stream that has ended is opened again. */
+export const RELISTEN_MS: number = 1000;
+
 interface Listener {
   readonly filter: JsonObject;
+  readonly uris: ReadonlySet<unknown>;
   send(notification: Notification): void;
   end(): void;
 }
 
-function wants({ filter }: Listener, { method, params }: Notification): boolean {
-  if (method === 'notifications/resources/updated')
-    return asArray(filter.resourceSubscriptions).includes(params?.uri ?? null);
+function wants({ filter, uris }: Listener, { method, params }: Notification): boolean {
+  if (method === 'notifications/resources/updated') return uris.has(params?.uri);
   return LIST_CHANGES.some((change) => change.method === method && filter[change.filter] === true);
 }
 
@@ -31,6 +34,7 @@ export function grantedFilter(wanted: JsonObject, capabilities: JsonObject): Jso
 /** The open `subscriptions/listen` requests that we answer ourselves. */
 export class Listeners {
   readonly #open: Set<Listener> = new Set();
+  #hasEnded: boolean = false;
 
   /** Acknowledges `filter`, then stays open until the client cancels or `endAll` is called. */
   serve(request: Request, call: Call, filter: JsonObject): Promise<Response> {
@@ -38,6 +42,7 @@ export class Listeners {
     return new Promise((resolve) => {
       const listener: Listener = {
         filter,
+        uris: new Set(asArray(filter.resourceSubscriptions)),
         send: (event): void => call.back.notify({ ...event, params: withMeta(event.params, subscription) }),
         end: (): void => {
           this.#open.delete(listener);
@@ -47,6 +52,7 @@ export class Listeners {
       this.#open.add(listener);
       listener.send(notificationOf('notifications/subscriptions/acknowledged', { notifications: filter }));
       call.cancellation.onCancel(listener.end);
+      if (this.#hasEnded) listener.end();
     });
   }
 
@@ -55,10 +61,11 @@ export class Listeners {
   }
 
   isWatching(uri: string): boolean {
-    return [...this.#open].some(({ filter }) => asArray(filter.resourceSubscriptions).includes(uri));
+    return [...this.#open].some(({ uris }) => uris.has(uri));
   }
 
   endAll(): void {
+    this.#hasEnded = true;
     for (const listener of [...this.#open]) listener.end();
   }
 }

@@ -17,10 +17,13 @@ import {
   resultOf,
 } from '../../protocol/messages.ts';
 import { type Call, callFrom, type Peer, type Receiver, SILENT_RECEIVER } from '../../protocol/peer.ts';
+import { RELISTEN_MS } from './listeners.ts';
 import { asLegacyResult, LIST_CHANGES, withoutModernMeta, withoutTasks } from './shapes.ts';
 
 const MAX_ROUNDS: number = 32;
-const RELISTEN_MS: number = 1000;
+
+/** Each new subscription sends the whole list again. */
+const MAX_SUBSCRIPTIONS: number = 1024;
 
 /** A modern server as a legacy client needs it: with a handshake, requests of its own and unprompted notifications. */
 export class ModernServerForLegacyClient implements Peer {
@@ -30,6 +33,7 @@ export class ModernServerForLegacyClient implements Peer {
   #envelope: JsonObject = {};
   #capabilities: JsonObject = {};
   #listening: Call | undefined;
+  #isClosed: boolean = false;
 
   constructor(server: Peer, client: Receiver) {
     this.#server = server;
@@ -39,6 +43,8 @@ export class ModernServerForLegacyClient implements Peer {
   async request(request: Request, call: Call): Promise<Response> {
     const { id, method, params } = request;
     if (method === 'initialize') return this.#initialize(request, call);
+    if (method === 'resources/subscribe' && this.#subscribed.size >= MAX_SUBSCRIPTIONS)
+      return errorOf(id, ErrorCode.invalidParams, `The limit of ${MAX_SUBSCRIPTIONS} subscriptions is reached`);
     if (method === 'logging/setLevel') this.#envelope = { ...this.#envelope, [MetaKey.logLevel]: params?.level };
     else if (method === 'resources/subscribe' || method === 'resources/unsubscribe') {
       this.#subscribed[method === 'resources/subscribe' ? 'add' : 'delete'](asString(params?.uri) ?? '');
@@ -57,6 +63,7 @@ export class ModernServerForLegacyClient implements Peer {
   }
 
   close(): Promise<void> {
+    this.#isClosed = true;
     this.#listening?.cancellation.cancel('the client has left');
     return this.#server.close();
   }
@@ -115,7 +122,7 @@ export class ModernServerForLegacyClient implements Peer {
     const offered = LIST_CHANGES.filter(
       ({ capability }) => asObject(this.#capabilities[capability]).listChanged === true,
     );
-    if (offered.length === 0 && this.#subscribed.size === 0) return Promise.resolve();
+    if (this.#isClosed || (offered.length === 0 && this.#subscribed.size === 0)) return Promise.resolve();
     const notifications = {
       ...Object.fromEntries(offered.map(({ filter }) => [filter, true])),
       resourceSubscriptions: [...this.#subscribed],

@@ -14,6 +14,8 @@ import type { Call, Receiver } from '../../protocol/peer.ts';
 /** A legacy server's request, kept until a modern client's retry brings the answer. */
 export interface WaitingAsk {
   readonly request: Request;
+  /** The server's: it gives up on an ask when it tires of waiting, or ends. */
+  readonly cancellation: Cancellation;
   settle(response: Response): void;
 }
 
@@ -73,10 +75,12 @@ export class ParkedCall implements Receiver {
     this.#asks.clear();
   }
 
-  request(request: Request): Promise<Response> {
-    return new Promise((settle) =>
-      this.takesAsks && request.method !== 'ping' ? this.add({ request, settle }) : this.#adopt({ request, settle }),
-    );
+  request(request: Request, { cancellation }: Call): Promise<Response> {
+    return new Promise((settle) => {
+      const ask: WaitingAsk = { request, cancellation, settle };
+      if (this.takesAsks && request.method !== 'ping') this.add(ask);
+      else this.#adopt(ask);
+    });
   }
 
   notify(notification: Notification): void {

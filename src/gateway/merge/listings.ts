@@ -6,7 +6,7 @@ import type { Call } from '../../protocol/peer.ts';
 import { nameSkeleton } from '../../rules/definition/look-alike.ts';
 import { quoted } from '../guard/refusal.ts';
 import type { Member } from './member.ts';
-import { mergedName } from './names.ts';
+import { mergedName, prefixOf } from './names.ts';
 import { ResourceRoutes } from './resource-routes.ts';
 import type { Roster } from './roster.ts';
 
@@ -17,12 +17,13 @@ const MAX_TTL_MS: number = 60_000;
 
 /** Merges the four lists, and remembers from them what is needed to route a request. */
 export class Listings {
-  readonly resources: ResourceRoutes = new ResourceRoutes();
+  readonly resources: ResourceRoutes;
   readonly #roster: Roster;
   readonly #report: (problem: string) => void;
   readonly #realNames: Map<string, ReadonlyMap<string, string>> = new Map();
 
   constructor(roster: Roster, report: (problem: string) => void) {
+    this.resources = new ResourceRoutes((server) => roster.withPrefix(prefixOf(server)) !== undefined);
     this.#roster = roster;
     this.#report = report;
   }
@@ -38,15 +39,20 @@ export class Listings {
     const isResources = method.startsWith('resources/');
     // Whether a URI is contested depends on both resource lists, whichever was asked for.
     const sibling = method === 'resources/list' ? 'resources/templates/list' : 'resources/list';
-    const [paged] = await Promise.all([
+    const [fetched] = await Promise.all([
       this.#fetch(method, cause, call),
       isResources && this.#fetch(sibling, cause, call),
     ]);
-    const listed = paged.map(([member, pages]): Listed => [member, itemsOf(pages, key)]);
+    const fresh = new Map(fetched);
+    const members = this.#roster.members();
+    const listed = members.map((member): Listed => {
+      const standIn = member.overdue > 0 ? member.lastPages.get(method) : undefined;
+      return [member, itemsOf(fresh.get(member) ?? standIn ?? [], key)];
+    });
     const items = isResources ? this.#mergeResources(listed, addressKey(method)) : this.#mergeNamed(listed, method);
     if (eraOf(cause.params) === 'legacy') return { [key]: items };
-    const ttls = paged.flatMap(([, pages]) => pages.map(({ ttlMs }) => Math.max(0, asNumber(ttlMs) ?? 0)));
-    const isWhole = paged.length === this.#roster.members().length;
+    const ttls = fetched.flatMap(([, pages]) => pages.map(({ ttlMs }) => Math.max(0, asNumber(ttlMs) ?? 0)));
+    const isWhole = members.every((member) => fresh.has(member));
     return {
       [key]: items,
       resultType: 'complete',
@@ -56,9 +62,12 @@ export class Listings {
   }
 
   #fetch(method: string, cause: Request, call: Call): Promise<[Member, JsonObject[]][]> {
-    return this.#roster.gather(cause, call, async (member) => {
+    return this.#roster.gather<JsonObject[]>(cause, call, async (member) => {
       if (!member.offers(method.split('/', 1)[0] ?? '')) return [];
       const pages = await member.pagesOf(method, cause, this.#roster.sharedCall(member, call));
+      // A server that is down keeps its claims, or another that lists the same URI would get its reads.
+      if (!pages) return undefined;
+      member.lastPages.set(method, pages);
       const addresses = itemsOf(pages, LIST_MEMBERS.get(method) ?? '').map(
         (item) => asString(item[addressKey(method)]) ?? '',
       );

@@ -1,25 +1,34 @@
-import { envelopeOf, eraOf } from '../../protocol/eras.ts';
+import { type Era, envelopeOf, eraOf } from '../../protocol/eras.ts';
 import { asObject, type JsonObject } from '../../protocol/json.ts';
 import { allPages } from '../../protocol/lists.ts';
-import { type Notification, notificationOf, type Request, type Response, requestOf } from '../../protocol/messages.ts';
-import type { Call, Peer } from '../../protocol/peer.ts';
+import {
+  ErrorCode,
+  type Notification,
+  notificationOf,
+  type Request,
+  type Response,
+  requestOf,
+} from '../../protocol/messages.ts';
+import type { Call } from '../../protocol/peer.ts';
+import type { RestablePeer } from '../../transport/http/endpoint.ts';
 import { prefixOf } from './names.ts';
 
 /** One server within a merged conversation. */
 export class Member {
   readonly name: string;
   readonly prefix: string;
-  readonly peer: Peer;
+  readonly peer: RestablePeer;
   /** Its answer to the handshake, once it has given one. */
   greeting: JsonObject | undefined;
-  /** Why it is out of the conversation at present. */
-  failure: string | undefined;
-  /** It has missed a deadline and has not answered since, so nobody waits long for it. */
-  isLate: boolean = false;
-  #greeted: Promise<Response> | undefined;
+  /** Pieces of work that have missed their deadline and are still open. While there are any, nobody waits long. */
+  overdue: number = 0;
+  /** Each list as it last gave it, to stand in when it is slow. */
+  readonly lastPages: Map<string, JsonObject[]> = new Map();
+  /** A client on stdio may try discovery and then fall back to the handshake. */
+  readonly #greeted: Map<Era, Promise<Response>> = new Map();
   #isInitialized: boolean = false;
 
-  constructor(name: string, peer: Peer) {
+  constructor(name: string, peer: RestablePeer) {
     this.name = name;
     this.prefix = prefixOf(name);
     this.peer = peer;
@@ -31,17 +40,27 @@ export class Member {
 
   /** Makes the handshake if it has not been made: the client's own `initialize`, or discovery in the modern era. */
   greet(initialize: Request | undefined, cause: Request, call: Call): Promise<Response> {
-    const isModern = eraOf(cause.params) === 'modern';
+    const era = eraOf(cause.params);
+    const known = this.#greeted.get(era);
+    if (known) return known;
     const opening =
-      isModern || !initialize ? requestOf(cause.id, 'server/discover', envelopeOf(cause.params)) : initialize;
-    this.#greeted ??= this.peer.request(opening, call).then((response) => {
-      this.failure = 'error' in response ? response.error.message : undefined;
-      if ('error' in response) this.#greeted = undefined;
-      else this.greeting = asObject(response.result);
-      if (this.greeting && this.#isInitialized) this.peer.notify(notificationOf('notifications/initialized'));
+      (era === 'legacy' && initialize) || requestOf(cause.id, 'server/discover', envelopeOf(cause.params));
+    const greeted = this.peer.request(opening, call).then((response) => {
+      if ('error' in response) this.#greeted.delete(era);
+      else {
+        this.greeting = asObject(response.result);
+        if (this.#isInitialized) this.peer.notify(notificationOf('notifications/initialized'));
+      }
       return response;
     });
-    return this.#greeted;
+    this.#greeted.set(era, greeted);
+    return greeted;
+  }
+
+  /** After a reload it may be another server, with other things to offer. A handshake cannot be made twice. */
+  forgetDiscovery(): void {
+    this.#greeted.delete('modern');
+    this.lastPages.clear();
   }
 
   notify(notification: Notification): void {
@@ -49,10 +68,12 @@ export class Member {
     if (this.greeting) this.peer.notify(notification);
   }
 
-  async pagesOf(method: string, cause: Request, call: Call): Promise<JsonObject[]> {
-    const { pages } = await allPages((cursor) =>
+  /** Undefined if the server failed before the first page. */
+  async pagesOf(method: string, cause: Request, call: Call): Promise<JsonObject[] | undefined> {
+    const { pages, failure } = await allPages((cursor) =>
       this.peer.request(requestOf(cause.id, method, { ...envelopeOf(cause.params), cursor }), call),
     );
-    return pages;
+    const isUnsupported = failure && 'error' in failure && failure.error.code === ErrorCode.methodNotFound;
+    return pages.length > 0 || isUnsupported ? pages : undefined;
   }
 }

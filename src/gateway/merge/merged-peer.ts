@@ -10,7 +10,8 @@ import {
   type Response,
   resultOf,
 } from '../../protocol/messages.ts';
-import type { Call, Peer, Receiver } from '../../protocol/peer.ts';
+import type { Call, Receiver } from '../../protocol/peer.ts';
+import type { RestablePeer } from '../../transport/http/endpoint.ts';
 import { Listeners } from '../bridge/listeners.ts';
 import { LIST_CHANGES } from '../bridge/shapes.ts';
 import { mergedGreeting } from './greeting.ts';
@@ -20,10 +21,16 @@ import { prefixOf } from './names.ts';
 import { Roster, type ServerDirectory } from './roster.ts';
 import { Router } from './router.ts';
 import { listenToAll } from './subscriptions.ts';
-import { withTaskPrefix } from './task-ids.ts';
+import { withoutClientTasks, withoutTaskPrefix, withTaskPrefix } from './task-ids.ts';
+
+const LEGACY_ONLY: ReadonlySet<string> = new Set(['initialize', 'ping', 'logging/setLevel', 'tasks/list']);
+
+/** They concern one server's ask. One that gets this far is stale, and no other server's business. */
+const NOT_FOR_ALL: ReadonlySet<string> = new Set(['notifications/progress', 'notifications/tasks/status']);
 
 /** Many servers as one. It is a real server: it answers the handshake itself and routes everything else. */
-export class MergedPeer implements Peer {
+export class MergedPeer implements RestablePeer {
+  readonly #directory: ServerDirectory;
   readonly #client: Receiver;
   readonly #roster: Roster;
   readonly #listings: Listings;
@@ -32,10 +39,17 @@ export class MergedPeer implements Peer {
   readonly #stopWatching: () => void;
 
   constructor(directory: ServerDirectory, client: Receiver) {
+    this.#directory = directory;
     this.#client = client;
+    const unprompted: Receiver = {
+      request: (request: Request, call: Call): Promise<Response> => client.request(request, call),
+      // A modern client hears only what it has asked for, on its listen streams.
+      notify: (notification: Notification): void => void (this.#roster.initialize && client.notify(notification)),
+      congestion: (): Promise<void> | undefined => client.congestion?.(),
+    };
     this.#roster = new Roster(
       directory,
-      (server) => this.#from(server, client),
+      (server) => this.#from(server, unprompted),
       () => this.#announceChange(),
     );
     this.#listings = new Listings(this.#roster, (problem) => directory.report(problem));
@@ -52,8 +66,10 @@ export class MergedPeer implements Peer {
         requested,
       });
     }
+    if (requested === undefined ? method === 'subscriptions/listen' : LEGACY_ONLY.has(method))
+      return errorOf(id, ErrorCode.methodNotFound, 'Method not found');
     if (method === 'ping') return resultOf(id, {});
-    if (method === 'initialize') this.#roster.initialize = request;
+    if (method === 'initialize') this.#roster.initialize = withoutClientTasks(request);
     if (requested === undefined && !this.#roster.initialize) {
       const code = method === 'server/discover' ? ErrorCode.invalidParams : ErrorCode.invalidRequest;
       return errorOf(id, code, 'Send "initialize" first, or give the protocol version in "_meta"');
@@ -76,12 +92,21 @@ export class MergedPeer implements Peer {
     if (method === 'logging/setLevel' || method === 'tasks/list')
       return resultOf(id, await this.#askAll(request, call));
     if (method !== 'subscriptions/listen') return this.#forward(request, call);
-    const parts = { roster: this.#roster, router: this.#router, listeners: this.#listeners };
+    const parts = {
+      directory: this.#directory,
+      roster: this.#roster,
+      router: this.#router,
+      listeners: this.#listeners,
+    };
     return listenToAll(request, call, parts, (server, back) => this.#from(server, back));
   }
 
   notify(notification: Notification): void {
-    this.#roster.notify(notification);
+    if (!NOT_FOR_ALL.has(notification.method)) this.#roster.notify(notification);
+  }
+
+  rest(): void {
+    for (const { peer } of this.#roster.members()) peer.rest?.();
   }
 
   close(): Promise<void> {
@@ -109,7 +134,12 @@ export class MergedPeer implements Peer {
       };
     };
     return {
-      request: (request: Request, call: Call): Promise<Response> => client.request(translated(request), call),
+      request: async (request: Request, call: Call): Promise<Response> => {
+        const answer = await client.request(translated(request), call);
+        return 'result' in answer && isObject(answer.result)
+          ? { ...answer, result: withoutTaskPrefix(prefixOf(server), answer.result) }
+          : answer;
+      },
       notify: (notification: Notification): void => client.notify(translated(notification)),
       congestion: (): Promise<void> | undefined => client.congestion?.(),
     };
@@ -117,11 +147,11 @@ export class MergedPeer implements Peer {
 
   async #askAll(request: Request, call: Call): Promise<JsonObject> {
     const isTaskList = request.method === 'tasks/list';
-    const answers = await this.#roster.gather(request, call, async (member): Promise<Json[]> => {
+    const answers = await this.#roster.gather<Json[]>(request, call, async (member): Promise<Json[]> => {
       if (!member.offers(isTaskList ? 'tasks' : 'logging')) return [];
       const shared = this.#roster.sharedCall(member, call);
       if (!isTaskList) return member.peer.request(request, shared).then(() => []);
-      const pages = await member.pagesOf(request.method, request, shared);
+      const pages = (await member.pagesOf(request.method, request, shared)) ?? [];
       return pages
         .flatMap(({ tasks }) => asArray(tasks).filter(isObject))
         .map((task) => withTaskPrefix(member.prefix, task));

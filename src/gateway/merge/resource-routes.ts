@@ -4,6 +4,9 @@ import { prefixOf } from './names.ts';
 const SCHEME: string = 'gatehouse://';
 const MAX_LINKS: number = 10_000;
 
+/** Every listed URI is tried against these. A server's further templates are listed, but claim nothing. */
+const MAX_TEMPLATES: number = 256;
+
 interface Claims {
   uris: ReadonlySet<string>;
   matchesTemplate(uri: string): boolean;
@@ -25,14 +28,20 @@ export function splitQualified(uri: string): { prefix: string; uri: string } | u
 export class ResourceRoutes {
   readonly #claims: Map<string, Claims> = new Map();
   readonly #links: Map<string, Set<string>> = new Map();
+  readonly #isPresent: (server: string) => boolean;
+
+  /** A server that a reload has removed is not present, and its claims do not count. */
+  constructor(isPresent: (server: string) => boolean) {
+    this.#isPresent = isPresent;
+  }
 
   claimUris(server: string, uris: readonly string[]): void {
     this.#of(server).uris = new Set(uris);
   }
 
   claimTemplates(server: string, templates: readonly string[]): void {
-    const matchesTemplate = globMatcher(templates.map((template) => template.replace(/\{[^{}]*\}/g, '*')));
-    this.#of(server).matchesTemplate = matchesTemplate;
+    const globs = templates.slice(0, MAX_TEMPLATES).map((template) => template.replace(/\{[^{}]*\}/g, '*'));
+    this.#of(server).matchesTemplate = globMatcher(globs);
   }
 
   /** A tool result may link to a resource that no list holds. */
@@ -43,8 +52,10 @@ export class ResourceRoutes {
 
   /** The servers that list this URI or template, or else those that have linked to it. */
   claimants(uri: string): string[] {
-    const listing = [...this.#claims].filter(([, claims]) => claims.uris.has(uri) || claims.matchesTemplate(uri));
-    return listing.length > 0 ? listing.map(([server]) => server) : [...(this.#links.get(uri) ?? [])];
+    const listing = [...this.#claims]
+      .filter(([server, claims]) => (claims.uris.has(uri) || claims.matchesTemplate(uri)) && this.#isPresent(server))
+      .map(([server]) => server);
+    return listing.length > 0 ? listing : [...(this.#links.get(uri) ?? [])].filter(this.#isPresent);
   }
 
   /** The URI or template as the client should see it. */

@@ -1,5 +1,5 @@
 import { eraOf } from '../../protocol/eras.ts';
-import { asObject, asString, type JsonObject } from '../../protocol/json.ts';
+import { asObject, asString, type Json, type JsonObject } from '../../protocol/json.ts';
 import { ErrorCode, type Request, type RpcError } from '../../protocol/messages.ts';
 import type { Call } from '../../protocol/peer.ts';
 import { quoted } from '../guard/refusal.ts';
@@ -27,24 +27,29 @@ export class Router {
     const params = asObject(request.params);
     if (method === 'tools/call') return this.#byName('tools/list', params, request, call);
     if (method === 'prompts/get') return this.#byName('prompts/list', params, request, call);
-    if (/^resources\/(?:read|subscribe|unsubscribe)$/.test(method)) return this.byUri(params, request, call);
+    if (/^resources\/(?:read|subscribe|unsubscribe)$/.test(method)) return this.#byListedUri(params, request, call);
     if (method.startsWith('tasks/')) return this.byTask(params);
     if (method !== 'completion/complete') return { code: ErrorCode.methodNotFound, message: 'Method not found' };
     const ref = asObject(params.ref);
     const route = await (ref.type === 'ref/prompt'
       ? this.#byName('prompts/list', ref, request, call)
-      : this.byUri(ref, request, call));
+      : this.#byListedUri(ref, request, call));
     return 'member' in route ? { member: route.member, params: { ...params, ref: route.params } } : route;
   }
 
-  async byUri(params: JsonObject, request: Request, call: Call): Promise<Route> {
+  /** Lists the resources, once, if any of these URIs has no known owner. */
+  async learnOwners(uris: readonly Json[], request: Request, call: Call): Promise<void> {
+    const isUnknown = (uri: Json): boolean =>
+      typeof uri === 'string' && !splitQualified(uri) && this.#listings.resources.claimants(uri).length === 0;
+    if (uris.some(isUnknown)) await this.#listings.list('resources/list', request, call);
+  }
+
+  byUri(params: JsonObject, request: Request): Route {
     const uri = asString(params.uri) ?? '';
     const named = splitQualified(uri);
-    const owner = this.#withPrefix(named?.prefix);
+    const owner = this.#roster.withPrefix(named?.prefix);
     if (named && owner) return { member: owner, params: { ...params, uri: named.uri } };
-    const { resources } = this.#listings;
-    if (resources.claimants(uri).length === 0) await this.#listings.list('resources/list', request, call);
-    const claimants = resources.claimants(uri);
+    const claimants = this.#listings.resources.claimants(uri);
     const candidates = this.#roster
       .members()
       .filter((member) => (claimants.length > 0 ? claimants.includes(member.name) : member.offers('resources')));
@@ -60,16 +65,21 @@ export class Router {
 
   byTask(params: JsonObject): Route {
     const named = splitMergedName(asString(params.taskId) ?? '');
-    const member = this.#withPrefix(named?.prefix);
+    const member = this.#roster.withPrefix(named?.prefix);
     return named && member
       ? { member, params: { ...params, taskId: named.rest } }
       : { code: ErrorCode.invalidParams, message: 'Unknown task' };
   }
 
+  async #byListedUri(params: JsonObject, request: Request, call: Call): Promise<Route> {
+    await this.learnOwners([params.uri ?? ''], request, call);
+    return this.byUri(params, request);
+  }
+
   async #byName(list: string, params: JsonObject, request: Request, call: Call): Promise<Route> {
     const merged = asString(params.name) ?? '';
     const named = splitMergedName(merged);
-    const member = this.#withPrefix(named?.prefix);
+    const member = this.#roster.withPrefix(named?.prefix);
     if (!named || !member)
       return {
         code: ErrorCode.invalidParams,
@@ -78,9 +88,5 @@ export class Router {
     if (mayBeAbridged(merged) && this.#listings.realName(list, merged) === undefined)
       await this.#listings.list(list, request, call);
     return { member, params: { ...params, name: this.#listings.realName(list, merged) ?? named.rest } };
-  }
-
-  #withPrefix(prefix: string | undefined): Member | undefined {
-    return this.#roster.members().find((member) => member.prefix === prefix);
   }
 }

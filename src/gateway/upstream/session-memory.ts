@@ -1,27 +1,35 @@
 import { asString } from '../../protocol/json.ts';
 import { type Notification, notificationOf, type Request, type Response } from '../../protocol/messages.ts';
-import { type Call, callFrom, type Receiver } from '../../protocol/peer.ts';
+import { callFrom, type Receiver } from '../../protocol/peer.ts';
+import type { Principal } from '../../protocol/principal.ts';
 
 const MAX_SUBSCRIPTIONS: number = 10_000;
 
 /** What a legacy client has set up with its server, so that a fresh connection can be brought to the same point. */
 export class SessionMemory {
   #initialize: Request | undefined;
+  #principal: Principal | undefined;
   #isInitialized: boolean = false;
-  readonly #settings: Map<string, Request> = new Map();
+  #logLevel: Request | undefined;
+  readonly #subscriptions: Map<string | undefined, Request> = new Map();
 
   get hasHandshake(): boolean {
     return this.#initialize !== undefined;
   }
 
-  noteAnswered(request: Request, response: Response): void {
+  get hasSubscriptions(): boolean {
+    return this.#subscriptions.size > 0;
+  }
+
+  noteAnswered(request: Request, response: Response, principal: Principal | undefined): void {
     if ('error' in response) return;
     const { method, params } = request;
+    this.#principal = principal;
     if (method === 'initialize') this.#initialize = request;
-    else if (method === 'logging/setLevel') this.#settings.set(method, request);
-    else if (method === 'resources/unsubscribe') this.#settings.delete(`uri ${asString(params?.uri)}`);
-    else if (method === 'resources/subscribe' && this.#settings.size < MAX_SUBSCRIPTIONS) {
-      this.#settings.set(`uri ${asString(params?.uri)}`, request);
+    else if (method === 'logging/setLevel') this.#logLevel = request;
+    else if (method === 'resources/unsubscribe') this.#subscriptions.delete(asString(params?.uri));
+    else if (method === 'resources/subscribe' && this.#subscriptions.size < MAX_SUBSCRIPTIONS) {
+      this.#subscriptions.set(asString(params?.uri), request);
     }
   }
 
@@ -29,18 +37,20 @@ export class SessionMemory {
     if (method === 'notifications/initialized') this.#isInitialized = true;
   }
 
+  /** Sends one of the client's earlier requests again. Whatever else it brings goes to `client`. */
+  repeat(request: Request, server: Receiver, client: Receiver): Promise<Response> {
+    const call = { ...callFrom(client), principal: this.#principal };
+    return server.request({ ...request, id: `gatehouse-${crypto.randomUUID()}` }, call);
+  }
+
   /** Repeats the set-up. Returns the error that the handshake met, if it met one. */
-  async replay(server: Receiver, call: Call): Promise<Response | undefined> {
+  async replay(server: Receiver, client: Receiver): Promise<string | undefined> {
     if (!this.#initialize) return undefined;
-    const again = (request: Request): Promise<Response> =>
-      server.request(
-        { ...request, id: `gatehouse-${crypto.randomUUID()}` },
-        { ...callFrom(call.back), principal: call.principal },
-      );
-    const response = await again(this.#initialize);
-    if ('error' in response) return response;
+    const response = await this.repeat(this.#initialize, server, client);
+    if ('error' in response) return response.error.message;
     if (this.#isInitialized) server.notify(notificationOf('notifications/initialized'));
-    await Promise.all([...this.#settings.values()].map(again));
+    const settings = [this.#logLevel, ...this.#subscriptions.values()].filter((setting) => setting !== undefined);
+    await Promise.all(settings.map((setting) => this.repeat(setting, server, client)));
     return undefined;
   }
 }

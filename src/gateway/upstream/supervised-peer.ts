@@ -1,22 +1,34 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Awaitable, andThen } from '../../policy/stage.ts';
-import { ErrorCode, errorOf, type Notification, type Request, type Response } from '../../protocol/messages.ts';
+import {
+  ErrorCode,
+  errorOf,
+  type Notification,
+  type Request,
+  type Response,
+  resultOf,
+} from '../../protocol/messages.ts';
 import type { Call, Link, Peer, Receiver } from '../../protocol/peer.ts';
 import { messageOf } from '../../protocol/user-error.ts';
 import { orNothingAfter } from '../deadline.ts';
 import { InOrder } from '../in-order.ts';
+import { Footprint } from './footprint.ts';
 import type { Holder, LinkPool } from './link-pool.ts';
 import { SessionMemory } from './session-memory.ts';
+import { ShownLists } from './shown-lists.ts';
 
 /** The wait before a restart, by how many connections in a row have ended without doing any work. */
 const BACK_OFF_MS: readonly number[] = [0, 0, 100, 250, 500, 1000, 2000, 5000, 10_000];
 
-/** A request sits out a wait this short; a longer one is reported at once. */
+/** A request sits out a back-off this short; a longer one is reported at once. */
 const MAX_WAIT_MS: number = 1000;
+const ROOM_WAIT_MS: number = 30_000;
 const HANDSHAKE_MS: number = 60_000;
+const COMPARE_LISTS_MS: number = 2000;
 
 interface Lease {
   readonly link: Link;
+  readonly footprint: Footprint;
   /** Open requests; a subscription is counted apart, since it would hold a replaced connection for ever. */
   calls: number;
   subscriptions: number;
@@ -27,18 +39,27 @@ export class SupervisedPeer implements Peer, Holder {
   lastUsed: number = performance.now();
   readonly #pool: LinkPool;
   readonly #client: Receiver;
+  readonly #unusedMs: number;
   readonly #memory: SessionMemory = new SessionMemory();
+  readonly #lists: ShownLists = new ShownLists();
   readonly #order: InOrder = new InOrder();
   readonly #leases: Set<Lease> = new Set();
   #current: Lease | undefined;
-  #idleTimer: NodeJS.Timeout | undefined;
+  /** With a connection it looks for idleness; without one it brings a subscriber's server back. */
+  #timer: NodeJS.Timeout | undefined;
   #failures: number = 0;
   #retryAt: number = 0;
   #isClosed: boolean = false;
 
-  constructor(pool: LinkPool, client: Receiver) {
+  /** A connection that has only greeted and listed is let go after `unusedMs`, if that is sooner than the pool's time. */
+  constructor(pool: LinkPool, client: Receiver, unusedMs: number = Number.POSITIVE_INFINITY) {
     this.#pool = pool;
     this.#client = client;
+    this.#unusedMs = unusedMs;
+  }
+
+  get isConnected(): boolean {
+    return this.#current !== undefined;
   }
 
   get isBusy(): boolean {
@@ -46,19 +67,37 @@ export class SupervisedPeer implements Peer, Holder {
     return this.#order.backlog !== undefined || (lease !== undefined && lease.calls + lease.subscriptions > 0);
   }
 
+  get stake(): number {
+    return Number(this.#current?.footprint.hasWorked === true) + Number(this.#isAwaited);
+  }
+
+  /** The client is waiting to hear something, although no request is open. */
+  get #isAwaited(): boolean {
+    return this.#memory.hasSubscriptions || this.#current?.footprint.hasTasks === true;
+  }
+
   /** Connects without waiting for a request, so that the server is heard from the start. */
   connectNow(): void {
-    if (!this.#current) this.#connect();
+    void this.#order.run(() => this.#current ?? this.#reconnect(performance.now(), true));
   }
 
   async request(request: Request, call: Call): Promise<Response> {
+    if (!this.#current && request.method === 'ping' && this.#memory.hasHandshake && this.#failures === 0)
+      return resultOf(request.id, {});
+    const arrived = performance.now();
     const started = this.#order.run(() =>
-      andThen(this.#current ?? this.#reconnect(request, call), (lease) => ({
+      andThen(this.#current ?? this.#reconnectFor(request, call, arrived), (lease) => ({
         answer:
           typeof lease === 'string' ? errorOf(request.id, ErrorCode.internal, lease) : this.#send(lease, request, call),
       })),
     );
     return (started instanceof Promise ? await started : started).answer;
+  }
+
+  /** Takes note of an answer, whether or not this server gave it, so that the next connection is set up to match. */
+  remember(request: Request, response: Response, { principal }: Call): void {
+    this.#memory.noteAnswered(request, response, principal);
+    if (this.#memory.hasHandshake) this.#lists.noteAnswered(request, response);
   }
 
   notify(notification: Notification): void {
@@ -72,12 +111,17 @@ export class SupervisedPeer implements Peer, Holder {
     return this.#current?.link.congestion?.();
   }
 
+  /** Lets the connection go unless something is under way on it. */
+  rest(): void {
+    if (!this.isBusy && !this.#isAwaited) this.release();
+  }
+
   release(): void {
     const lease = this.#current;
     this.#current = undefined;
     this.#pool.leave(this);
-    clearTimeout(this.#idleTimer);
-    if (lease?.calls === 0) this.#end(lease);
+    clearTimeout(this.#timer);
+    if (lease) this.#endIfSpent(lease);
   }
 
   async close(): Promise<void> {
@@ -86,8 +130,8 @@ export class SupervisedPeer implements Peer, Holder {
     await Promise.all([...this.#leases].map(({ link }) => link.close()));
   }
 
-  #end(lease: Lease): void {
-    void lease.link.close().then(() => this.#leases.delete(lease));
+  #endIfSpent(lease: Lease): void {
+    if (lease !== this.#current && lease.calls === 0) void lease.link.close().then(() => this.#leases.delete(lease));
   }
 
   async #send(lease: Lease, request: Request, call: Call): Promise<Response> {
@@ -96,51 +140,66 @@ export class SupervisedPeer implements Peer, Holder {
     const response = await lease.link.request(request, call);
     lease[counter]--;
     this.lastUsed = performance.now();
-    this.#memory.noteAnswered(request, response);
+    this.remember(request, response, call);
+    lease.footprint.noteAnswered(request, response);
     if ('result' in response) this.#pool.lastFailure = undefined;
     if ('result' in response && request.method !== 'initialize') this.#failures = 0;
-    if (lease !== this.#current && lease.calls === 0) this.#end(lease);
+    this.#endIfSpent(lease);
     return response;
   }
 
-  /** A connection that is ready for `request`, or why there is none. */
-  #reconnect(request: Request, call: Call): Awaitable<Lease | string> {
+  #reconnectFor({ method }: Request, { cancellation }: Call, arrived: number): Awaitable<Lease | string> {
+    if (cancellation.reason !== undefined) return 'The request was cancelled';
+    return this.#reconnect(arrived, method !== 'initialize');
+  }
+
+  /** A connection that is ready for use, or why there is none. */
+  #reconnect(since: number, resumes: boolean): Awaitable<Lease | string> {
     const wait = this.#retryAt - performance.now();
     if (wait > MAX_WAIT_MS)
       return `${this.#pool.lastFailure ?? 'The server is down'}; the next attempt is in ${Math.ceil(wait / 1000)} s`;
-    return andThen(wait > 0 ? delay(wait) : undefined, () => {
-      const lease = this.#connect();
-      const needsHandshake = this.#memory.hasHandshake && request.method !== 'initialize';
-      return typeof lease !== 'string' && needsHandshake ? this.#resume(lease, call) : lease;
+    const admitted = andThen(
+      wait > 0 ? delay(wait) : undefined,
+      () => !this.#isClosed && this.#pool.admit(this, since + ROOM_WAIT_MS),
+    );
+    return andThen(admitted, (hasRoom) => {
+      const lease = this.#connect(hasRoom);
+      return typeof lease !== 'string' && resumes && this.#memory.hasHandshake ? this.#resume(lease) : lease;
     });
   }
 
-  async #resume(lease: Lease, call: Call): Promise<Lease | string> {
+  async #resume(lease: Lease): Promise<Lease | string> {
+    const { link } = lease;
     lease.calls++;
-    const replayed = await orNothingAfter(
-      HANDSHAKE_MS,
-      this.#memory.replay(lease.link, call).then((failure) => ({ failure })),
-    );
+    const replaying = this.#memory.replay(link, this.#client).then((failure) => ({ failure }));
+    const { failure } = (await orNothingAfter(HANDSHAKE_MS, replaying)) ?? {
+      failure: `Server "${this.#pool.settings.name}" did not answer the handshake`,
+    };
+    if (failure === undefined) {
+      const comparing = this.#lists.compare(
+        (request) => this.#memory.repeat(request, link, this.#client),
+        (change) => this.#client.notify(change),
+      );
+      await orNothingAfter(COMPARE_LISTS_MS, comparing);
+    }
     lease.calls--;
-    if (replayed && !replayed.failure) return lease;
-    this.release();
-    const { failure } = replayed ?? {};
-    return failure && 'error' in failure
-      ? failure.error.message
-      : `Server "${this.#pool.settings.name}" did not answer the handshake`;
+    if (failure === undefined) return lease;
+    if (lease === this.#current) this.#fail(failure);
+    else this.#endIfSpent(lease);
+    return failure;
   }
 
-  #connect(): Lease | string {
+  #connect(hasRoom: boolean): Lease | string {
     const { name, open, maxConnections } = this.#pool.settings;
     if (this.#isClosed) return `The conversation with server "${name}" has ended`;
-    if (!this.#pool.admit(this))
-      return `Server "${name}" is at its limit of ${maxConnections} busy connections (maxConnections)`;
+    if (!hasRoom) return `Server "${name}" is at its limit of ${maxConnections} busy connections (maxConnections)`;
     try {
-      const lease: Lease = { link: open(this.#client), calls: 0, subscriptions: 0 };
+      const lease: Lease = { link: open(this.#client), footprint: new Footprint(), calls: 0, subscriptions: 0 };
       this.#current = lease;
       this.#leases.add(lease);
-      void lease.link.ended.then((reason) => this.#onEnded(lease, reason));
-      this.#watchIdleness();
+      this.lastUsed = performance.now();
+      void lease.link.ended.then((reason) => lease === this.#current && this.#fail(reason));
+      this.#watchIdleness(lease);
       return lease;
     } catch (error) {
       this.#pool.leave(this);
@@ -148,21 +207,25 @@ export class SupervisedPeer implements Peer, Holder {
     }
   }
 
-  #onEnded(lease: Lease, reason: string): void {
-    if (lease !== this.#current) return;
+  #fail(reason: string): void {
     this.release();
     this.#failures = Math.min(this.#failures + 1, BACK_OFF_MS.length - 1);
-    this.#retryAt = performance.now() + (BACK_OFF_MS[this.#failures] ?? 0);
+    const backOff = BACK_OFF_MS[this.#failures] ?? 0;
+    this.#retryAt = performance.now() + backOff;
     this.#pool.lastFailure = reason;
     this.#pool.settings.onEnded(reason);
+    // A subscriber sends nothing that would start its server again.
+    if (this.#memory.hasSubscriptions) this.#timer = setTimeout(() => this.connectNow(), backOff).unref();
   }
 
-  #watchIdleness(): void {
+  #watchIdleness(lease: Lease): void {
     const { idleMs } = this.#pool.settings;
+    clearTimeout(this.#timer);
     if (idleMs === undefined) return;
-    this.#idleTimer = setTimeout(() => {
-      if (this.isBusy || performance.now() - this.lastUsed < idleMs) this.#watchIdleness();
-      else this.release();
-    }, idleMs / 4).unref();
+    const limit = (): number => (lease.footprint.hasWorked ? idleMs : Math.min(idleMs, this.#unusedMs));
+    this.#timer = setTimeout(() => {
+      if (performance.now() - this.lastUsed >= limit()) this.rest();
+      if (lease === this.#current) this.#watchIdleness(lease);
+    }, limit() / 4).unref();
   }
 }

@@ -1,7 +1,9 @@
 import { TaskOrigins } from '../../policy/stages/tasks.ts';
 import type { Json } from '../../protocol/json.ts';
+import { notificationOf } from '../../protocol/messages.ts';
 import type { Peer, Receiver } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
+import type { RestablePeer } from '../../transport/http/endpoint.ts';
 import { EraBridge } from '../bridge/era-bridge.ts';
 import type { ServerSettings } from '../config/config.ts';
 import type { GuardMaker } from '../guard/assemble.ts';
@@ -10,6 +12,8 @@ import { GuardedPeer } from '../guard/guarded-peer.ts';
 import type { Host } from '../host.ts';
 import type { Connector } from './connector.ts';
 import { LinkPool, type PoolSettings } from './link-pool.ts';
+import { RenewablePeer } from './renewable-peer.ts';
+import { OPENING_SHARED_MS, OpeningAnswers, SharedOpening } from './shared-opening.ts';
 import { SupervisedPeer } from './supervised-peer.ts';
 
 const DEFAULT_IDLE_SECONDS: number = 600;
@@ -31,16 +35,26 @@ export interface ServerHealth {
   readonly failure?: string;
 }
 
+interface Conversation {
+  readonly guarded: GuardedPeer;
+  readonly principal: Principal;
+  /** Carries it over to the server's new address or command. */
+  move(): void;
+}
+
 /** A configured server. It outlives reloads, and so do its conversations and, unless its address changes, its processes. */
 export class Upstream {
   readonly name: string;
   readonly #host: Host;
   readonly #tasks: TaskOrigins = new TaskOrigins();
   readonly #pool: LinkPool;
-  readonly #conversations: Map<GuardedPeer, Principal> = new Map();
+  readonly #conversations: Set<Conversation> = new Set();
+  /** For each principal, the conversation that last knew a schema. It nearly always knows the next. */
+  readonly #schemaSources: Map<string, Conversation> = new Map();
   readonly #releases: Set<() => Promise<void>> = new Set();
   #plan: UpstreamPlan;
   #guard: Guard;
+  #openings: OpeningAnswers = new OpeningAnswers();
 
   constructor(name: string, plan: UpstreamPlan, host: Host) {
     this.name = name;
@@ -63,7 +77,10 @@ export class Upstream {
     this.#plan = plan;
     this.#guard = plan.makeGuard(this.name, plan.settings, this.#tasks);
     this.#pool.settings = this.#poolSettings(plan);
-    if (hasMoved) this.#pool.releaseAll();
+    if (!hasMoved) return;
+    this.#openings = new OpeningAnswers();
+    this.#pool.releaseAll();
+    for (const conversation of this.#conversations) conversation.move();
   }
 
   /** For a server that a reload has removed: open calls finish, and no more are made. */
@@ -73,41 +90,80 @@ export class Upstream {
     };
     this.#plan = { ...this.#plan, connectionKey: '' };
     this.#pool.settings = { ...this.#pool.settings, open };
+    this.#openings.stopSharing();
     this.#pool.releaseAll();
   }
 
-  /** One caller's conversation: policy, over the era bridge, over a supervised connection. */
-  open(client: Receiver, principal: Principal): Peer {
-    const { servesOneClient = false } = this.#host;
-    const supervised = (receiver: Receiver): Peer => {
-      const peer = new SupervisedPeer(this.#pool, receiver);
-      if (servesOneClient) peer.connectNow();
-      return peer;
+  /**
+   * One caller's conversation: policy, over the era bridge, over a supervised connection. With `isOneOfMany` the
+   * caller may well never use this server, and it is started as late as can be.
+   */
+  open(client: Receiver, principal: Principal, isOneOfMany: boolean = false): RestablePeer {
+    let renewable: RenewablePeer | undefined;
+    let move = (): void => {};
+    const unguarded = (guard: Receiver): Peer => {
+      if (this.#host.servesOneClient) return this.#bridged(guard, false);
+      renewable = new RenewablePeer((receiver) => this.#bridged(receiver, isOneOfMany), guard);
+      move = (): void => {
+        renewable?.renew();
+        // Policy hears this too, and stops judging calls by the old server's definitions.
+        guard.notify(notificationOf('notifications/tools/list_changed'));
+      };
+      return renewable;
     };
-    const bridged = (receiver: Receiver): Peer =>
-      new EraBridge(supervised, receiver, this.#plan.settings.bridge ?? !servesOneClient);
-    const guarded = new GuardedPeer(() => this.#guard, bridged, client, principal);
-    this.#conversations.set(guarded, principal);
+    const guarded = new GuardedPeer(() => this.#guard, unguarded, client, principal);
+    const conversation: Conversation = { guarded, principal, move };
+    this.#conversations.add(conversation);
     return {
       request: guarded.request.bind(guarded),
       notify: guarded.notify.bind(guarded),
       congestion: guarded.congestion.bind(guarded),
-      close: (): Promise<void> => guarded.close().finally(() => this.#conversations.delete(guarded)),
+      rest: (): void => renewable?.rest(),
+      close: (): Promise<void> => guarded.close().finally(() => this.#forget(conversation)),
     };
   }
 
   /** A tool's input schema as this caller was shown it, for the header rules. */
-  schemaOf(tool: string, principal: Principal): Json | undefined {
-    for (const [conversation, { id }] of this.#conversations) {
-      const schema = id === principal.id ? conversation.definitionOf(tool)?.inputSchema : undefined;
-      if (schema !== undefined) return schema;
+  schemaOf(tool: string, { id }: Principal): Json | undefined {
+    const likely = this.#schemaSources.get(id)?.guarded.definitionOf(tool);
+    if (likely) return likely.inputSchema;
+    for (const conversation of this.#conversations) {
+      const definition = conversation.principal.id === id ? conversation.guarded.definitionOf(tool) : undefined;
+      if (!definition) continue;
+      this.#schemaSources.set(id, conversation);
+      return definition.inputSchema;
     }
     return undefined;
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#conversations.keys()].map((conversation) => conversation.close()));
+    await Promise.all([...this.#conversations].map(({ guarded }) => guarded.close()));
     await Promise.all([...this.#releases].map((release) => release()));
+  }
+
+  #bridged(client: Receiver, isOneOfMany: boolean): RestablePeer {
+    const { servesOneClient = false } = this.#host;
+    const connections: SupervisedPeer[] = [];
+    const supervised = (receiver: Receiver): SupervisedPeer => {
+      const peer = new SupervisedPeer(this.#pool, receiver, isOneOfMany ? OPENING_SHARED_MS : undefined);
+      connections.push(peer);
+      if (servesOneClient) peer.connectNow();
+      return peer;
+    };
+    const open = isOneOfMany
+      ? (receiver: Receiver): Peer => new SharedOpening(this.#openings, supervised, receiver)
+      : supervised;
+    return Object.assign(new EraBridge(open, client, this.#plan.settings.bridge ?? !servesOneClient), {
+      rest(): void {
+        for (const connection of connections) connection.rest();
+      },
+    });
+  }
+
+  #forget(conversation: Conversation): void {
+    const { id } = conversation.principal;
+    this.#conversations.delete(conversation);
+    if (this.#schemaSources.get(id) === conversation) this.#schemaSources.delete(id);
   }
 
   #poolSettings({ settings, connector }: UpstreamPlan): PoolSettings {

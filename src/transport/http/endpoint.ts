@@ -5,13 +5,18 @@ import type { Principal } from '../../protocol/principal.ts';
 
 export type Awaitable<Value> = Value | Promise<Value>;
 
+/** A peer that can give back what it holds while its client is away, and take it up again on the next request. */
+export interface RestablePeer extends Peer {
+  rest?(): void;
+}
+
 /** What is served at one path. */
 export interface Endpoint {
   /**
    * Called once for a legacy session, and once for all of a principal's modern requests. Those come from unrelated
    * clients, so two that are open together may carry the same id.
    */
-  open(client: Receiver, context: { readonly principal: Principal; readonly era: Era }): Peer;
+  open(client: Receiver, context: { readonly principal: Principal; readonly era: Era }): RestablePeer;
   /** A tool's input schema, to check `Mcp-Param-*` headers. Its annotations are read once for each schema object. */
   toolSchema?(tool: string, principal: Principal): Awaitable<Json | undefined>;
   /**

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { Cancellation } from '../../protocol/cancellation.ts';
 import { LATEST_LEGACY_VERSION } from '../../protocol/eras.ts';
 import type { Member } from '../../protocol/frame.ts';
@@ -6,10 +7,10 @@ import { asObject, asString } from '../../protocol/json.ts';
 import type { WireLimits } from '../../protocol/limits.ts';
 import type { Message, Notification, Request, Response } from '../../protocol/messages.ts';
 import { ErrorCode, errorOf, isRequest, isRequestId, isResponse } from '../../protocol/messages.ts';
-import type { Call, HttpEvidence, Peer, Receiver } from '../../protocol/peer.ts';
+import type { Call, HttpEvidence, Receiver } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import { OutgoingCalls } from '../outgoing-calls.ts';
-import type { Conversation, Endpoint, Visit } from './endpoint.ts';
+import type { Conversation, Endpoint, RestablePeer, Visit } from './endpoint.ts';
 import { type Exchange, eventOf } from './exchange.ts';
 import { IncomingCalls } from './incoming-calls.ts';
 import { ReplayLog, type ResumableStream } from './replay.ts';
@@ -46,7 +47,9 @@ export class Session implements Conversation, ReplyHost {
   readonly #standing: ResumableStream;
   /** Every response that is still open, with its reply if it answers a POST. */
   readonly #connected: Map<Exchange, SessionReply | undefined> = new Map();
-  #peer: Peer | undefined;
+  #peer: RestablePeer | undefined;
+  /** The connection of the latest request, until its loss has been acted on. */
+  #lastSocket: Socket | undefined;
   /** Set only while `askOn` hands a request to `#outgoing`, which sends it before returning. */
   #carrier: ResumableStream | undefined;
   #version: string = '';
@@ -152,8 +155,16 @@ export class Session implements Conversation, ReplyHost {
       if (exchange.isQuiet(now) && (!reply || reply.stream())) exchange.keepAlive();
     }
     const { sessionIdleSeconds, sessionAbandonedSeconds } = this.#http;
-    const seconds = Math.min(sessionIdleSeconds, this.#droppedItsStream ? sessionAbandonedSeconds : sessionIdleSeconds);
-    return now - (this.idleSince ?? now) < seconds * 1000;
+    const idleSeconds = (now - (this.idleSince ?? now)) / 1000;
+    if (idleSeconds >= sessionAbandonedSeconds) {
+      if (this.#droppedItsStream) return false;
+      // A client that never kept a stream may only be thinking, so it loses its servers and keeps its session.
+      if (this.#lastSocket?.destroyed && this.working === 0) {
+        this.#lastSocket = undefined;
+        this.#peer?.rest?.();
+      }
+    }
+    return idleSeconds < sessionIdleSeconds;
   }
 
   involves(match: (principal: Principal) => boolean): boolean {
@@ -178,6 +189,7 @@ export class Session implements Conversation, ReplyHost {
   #hold(exchange: Exchange, reply: SessionReply | undefined): void {
     this.#connected.set(exchange, reply);
     this.#droppedItsStream = false;
+    this.#lastSocket = exchange.request.socket;
     exchange.onClose(() => {
       this.#connected.delete(exchange);
       this.#lastUsed = performance.now();
@@ -236,7 +248,7 @@ export class Session implements Conversation, ReplyHost {
   }
 
   /** On first use, so that a bare GET starts nothing. */
-  #openPeer(): Peer {
+  #openPeer(): RestablePeer {
     this.#peer ??= this.#endpoint.open(this, { principal: this.principal, era: 'legacy' });
     return this.#peer;
   }
