@@ -1,0 +1,7 @@
+// Loaded into the gateway under test. Answers each message with the megabytes that survive a collection.
+process.on('message', () => {
+  globalThis.gc();
+  const { heapUsed, external, rss } = process.memoryUsage();
+  process.send({ live: (heapUsed + external) / 2 ** 20, resident: rss / 2 ** 20 });
+});
+process.channel?.unref();
