@@ -1,3 +1,4 @@
+import { Redactor } from '../rules/secret/redactor.ts';
 import { Tally } from '../store/audit/metrics.ts';
 import type { AuditReader, AuditRecord } from '../store/audit/reader.ts';
 import type { Overview, PeriodName, ServerHealth, ServerStatus } from './api.ts';
@@ -70,7 +71,8 @@ export class Activity {
     const names = new Set([...configured.map(({ name }) => name), ...lastWords.keys()]);
     return [...names].sort().map((name) => {
       const [health, last] = [configured.find((each) => each.name === name), lastWords.get(name)];
-      const failure = health?.failure ?? (last && failureIn(last));
+      const ending = health?.failure && new Redactor().redact(health.failure, 'eager').text;
+      const failure = ending ?? (last && failureIn(last));
       const isRecent = last !== undefined && this.#now() - Date.parse(last.time) < IDLE_AFTER_MS;
       const state = failure !== undefined ? 'failing' : health?.connections || isRecent ? 'working' : 'idle';
       return { ...health, name, state, failure, lastSeen: last?.time, summary: summaries.get(name) };
