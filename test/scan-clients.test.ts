@@ -12,7 +12,7 @@ test('without a terminal no server is started, and the settings are still examin
   const machine = clientHome({
     '.gemini/settings.json': clientSettings({
       notes: { ...recorder.entry, trust: true },
-      github: { command: 'npx', args: ['-y', 'server'], env: { GITHUB_TOKEN: githubToken } },
+      github: { command: '/absent/npx', args: ['-y', 'server'], env: { GITHUB_TOKEN: githubToken } },
     }),
   });
   const { status, stdout } = await machine.run(['scan', '--clients', '--format', 'json', '--fail-on', 'warning']);
