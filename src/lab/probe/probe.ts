@@ -134,7 +134,7 @@ export class Probe {
       const isOpen = (): boolean => this.#open.get(key) === settle;
       this.#open.set(key, settle);
       this.transcript.record('client', text, request);
-      if (write) return write(`${text}\n`);
+      if (write) return write(text);
       void this.wire.send(text, { headers, isOpen, signal }).then((delivery) => {
         if (!delivery || !isOpen()) return;
         const { error } = asObject(parsed(delivery.body ?? ''));

@@ -20,6 +20,7 @@ const MAX_STDERR_LINE_BYTES: number = 64 * 1024;
 
 /** How long the last output of a process that has exited may take to arrive. */
 const LAST_WORDS_MS: number = 100;
+const PIECE_MS: number = 2;
 
 function processPipes(target: ProcessTarget): Pipes {
   const tree = new ProcessTree(target.process);
@@ -55,6 +56,7 @@ function streamPipes(target: StreamsTarget): Pipes {
 export class StdioWire implements Wire {
   readonly transport: TransportName = 'stdio';
   readonly #pipes: Pipes;
+  #trickling: Promise<void> | undefined;
 
   constructor(target: ProcessTarget | StreamsTarget, events: WireEvents) {
     this.#pipes = target.kind === 'process' ? processPipes(target) : streamPipes(target);
@@ -78,12 +80,15 @@ export class StdioWire implements Wire {
   }
 
   async send(text: string): Promise<undefined> {
-    this.write(`${text}\n`);
+    if (this.#trickling) await this.#trickling;
+    this.#write(`${text}\n`);
   }
 
-  /** Writes bytes that need not be a whole frame. */
-  write(bytes: string | Uint8Array): void {
-    if (this.#pipes.stdin.writable) this.#pipes.stdin.write(bytes);
+  /** Pauses after each byte that is part of a longer character. Other frames wait, or they would land inside it. */
+  async trickle(text: string): Promise<void> {
+    this.#trickling = this.#writeInPieces(Buffer.from(`${text}\n`));
+    await this.#trickling;
+    this.#trickling = undefined;
   }
 
   stopReading(): () => void {
@@ -102,5 +107,20 @@ export class StdioWire implements Wire {
   abandon(): Promise<void> {
     this.#pipes.kill();
     return this.close();
+  }
+
+  async #writeInPieces(bytes: Buffer): Promise<void> {
+    let start = 0;
+    for (const [index, byte] of bytes.entries()) {
+      if (byte < 0x80) continue;
+      this.#write(bytes.subarray(start, index + 1));
+      start = index + 1;
+      await delay(PIECE_MS);
+    }
+    this.#write(bytes.subarray(start));
+  }
+
+  #write(bytes: string | Uint8Array): void {
+    if (this.#pipes.stdin.writable) this.#pipes.stdin.write(bytes);
   }
 }

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { inapplicable } from '../../not-run.ts';
 import { idleRequest } from '../../probe/opening.ts';
 import { evidenceOf, wasAnswered } from '../../probe/outcome.ts';
@@ -7,18 +6,6 @@ import { ALL_REVISIONS, type ServerCheck } from '../check.ts';
 import { specification } from '../sources.ts';
 
 const ID: string = 'é日本🎉';
-
-/** Pauses after each byte that is part of a longer character. */
-async function trickle(wire: StdioWire, bytes: Buffer): Promise<void> {
-  let start = 0;
-  for (const [index, byte] of bytes.entries()) {
-    if (byte < 0x80) continue;
-    wire.write(bytes.subarray(start, index + 1));
-    start = index + 1;
-    await delay(2);
-  }
-  wire.write(bytes.subarray(start));
-}
 
 export const splitFrames: ServerCheck = {
   id: 'split-frames',
@@ -36,7 +23,7 @@ export const splitFrames: ServerCheck = {
     const session = await subject.session();
     const { wire } = session.probe;
     if (!(wire instanceof StdioWire)) return inapplicable('it holds only for stdio');
-    const outcome = await idleRequest(session, { id: ID, write: (frame) => void trickle(wire, Buffer.from(frame)) });
+    const outcome = await idleRequest(session, { id: ID, write: (frame) => void wire.trickle(frame) });
     return wasAnswered(outcome)
       ? []
       : [
