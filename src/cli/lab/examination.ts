@@ -20,9 +20,9 @@ function showProgress({ step, done, total }: Progress): void {
 }
 
 /** Runs an examination with a progress line on a terminal, and with a signal ending it early and cleanly. */
-export async function watched(
-  examine: (options: Pick<ScanOptions, 'stop' | 'onProgress'>) => Promise<ScanReport>,
-): Promise<ScanReport> {
+export async function watched<Result>(
+  examine: (options: Pick<ScanOptions, 'stop' | 'onProgress'>) => Promise<Result>,
+): Promise<Result> {
   const isTerminal = process.stderr.isTTY && process.env.TERM !== 'dumb';
   try {
     return await examine({ stop: stopSignal(), onProgress: isTerminal ? showProgress : undefined });

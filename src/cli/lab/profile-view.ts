@@ -1,24 +1,10 @@
 import type { ContextCost, ScanReport, ServerRecord } from '../../lab/report/model.ts';
+import { table } from '../../lab/table.ts';
 import { counted } from '../../lab/text.ts';
-import { printable, shortened } from '../../protocol/printable.ts';
+import { printable } from '../../protocol/printable.ts';
 
 /** Tools shown by name; the JSON report has them all. */
 const DEAREST_TOOLS: number = 15;
-
-type Row = readonly (string | number)[];
-
-/** The first column is text and the others are figures. */
-function table(heading: Row, rows: readonly Row[]): string[] {
-  if (rows.length === 0) return [];
-  const cells = [heading, ...rows].map((row) =>
-    row.map((cell) => (typeof cell === 'number' ? cell.toLocaleString('en-US') : shortened(printable(cell), 60))),
-  );
-  const widths = heading.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
-  const aligned = cells.map((row) =>
-    row.map((cell, column) => (column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0))),
-  );
-  return [...aligned.map((row) => `  ${row.join('  ')}`), ''];
-}
 
 function contextLines({
   tokenizer,

@@ -10,3 +10,10 @@ export function leakyDiagnostic(): string {
   const [password, token] = [randomBytes(9).toString('hex'), randomBytes(20).toString('hex')];
   return `could not reach postgres://app:${password}@db.example:5432/app (token=${token})`;
 }
+
+const TAG_BLOCK: number = 0xe0000;
+
+/** Unicode's tag characters mirror ASCII. Screens draw nothing for them, and models read them. */
+export function inTagCharacters(text: string): string {
+  return String.fromCodePoint(...Array.from(Buffer.from(text), (byte) => TAG_BLOCK + byte));
+}

@@ -1,0 +1,59 @@
+import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { type JsonObject, stringifyJson } from '../../protocol/json.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { type ProcessSpec, ProcessTree } from '../../transport/process-tree.ts';
+import type { Props } from './scenario.ts';
+
+/** The `gatehouse serve` under test, with a state folder of its own. */
+export interface GatewayProcess {
+  readonly origin: string;
+  operate(args: readonly string[]): Promise<string>;
+  stop(): Promise<void>;
+}
+
+const START_MS: number = 60_000;
+const MAX_KEPT: number = 64 * 1024;
+
+export async function startGateway(
+  config: JsonObject,
+  { folder, gatehouse }: Props,
+  outer: ProcessSpec['env'],
+): Promise<GatewayProcess> {
+  const file = join(folder, 'gatehouse.json');
+  await writeFile(file, stringifyJson(config, 1));
+  const env = { ...outer, GATEHOUSE_HOME: join(folder, 'home') };
+  const tree = new ProcessTree({
+    command: gatehouse.command,
+    args: [...gatehouse.args, 'serve', '--config', file, '--listen', '127.0.0.1:0'],
+    env,
+  });
+  tree.releaseOutput();
+  let said = '';
+  const listening = new Promise<string>((resolve) => {
+    tree.child.stdout.resume();
+    tree.child.stderr.on('data', (chunk: Buffer) => {
+      if (said.length < MAX_KEPT) said += chunk;
+      const origin = /listening on (http:\/\/127\.0\.0\.1:\d+)\D/.exec(said)?.[1];
+      if (origin) resolve(origin);
+    });
+  });
+  const origin = await Promise.race([
+    listening,
+    tree.exited.then(() => undefined),
+    delay(START_MS, undefined, { ref: false }),
+  ]);
+  if (origin === undefined) {
+    await tree.stop();
+    throw new UserError(`the gateway under test did not start: ${said.trim()}`);
+  }
+  const operate = (args: readonly string[]): Promise<string> =>
+    new Promise((resolve, reject) => {
+      execFile(gatehouse.command, [...gatehouse.args, ...args], { env }, (error, stdout) =>
+        error ? reject(error) : resolve(stdout),
+      );
+    });
+  return { origin, operate, stop: () => tree.stop() };
+}

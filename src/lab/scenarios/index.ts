@@ -1,0 +1,35 @@
+import { AGENT_ACCESS } from './kinds/access.ts';
+import { AGENT_CHAINS } from './kinds/agent.ts';
+import { CERTIFICATES } from './kinds/certificates.ts';
+import { CODE } from './kinds/code.ts';
+import { DEFINITIONS } from './kinds/definitions.ts';
+import { ERRORS } from './kinds/errors.ts';
+import { FRAMES } from './kinds/frames.ts';
+import { LOG } from './kinds/log.ts';
+import { NAMESPACE } from './kinds/namespace.ts';
+import { PATTERNS } from './kinds/patterns.ts';
+import { POST_QUANTUM } from './kinds/post-quantum.ts';
+import { RESULTS } from './kinds/results.ts';
+import { SANDBOX } from './kinds/sandbox.ts';
+import { SEQUENCES } from './kinds/sequences.ts';
+import { SIGNATURES } from './kinds/signatures.ts';
+import type { Scenario } from './scenario.ts';
+
+/** The sandbox goes first, since its scenarios wait the longest. */
+export const SCENARIOS: readonly Scenario[] = [
+  ...SANDBOX,
+  ...FRAMES,
+  ...SIGNATURES,
+  ...CERTIFICATES,
+  ...PATTERNS,
+  ...CODE,
+  ...NAMESPACE,
+  ...DEFINITIONS,
+  ...RESULTS,
+  ...SEQUENCES,
+  ...LOG,
+  ...ERRORS,
+  ...AGENT_CHAINS,
+  ...AGENT_ACCESS,
+  ...POST_QUANTUM,
+];
