@@ -228,6 +228,7 @@ export class GuardedPeer implements Peer {
     return andThen(cross(guard.engine, response, crossing, exchange), (passage): Awaitable<Response> => {
       if ('cause' in passage) return guard.recorder.refused(exchange, passage.stopped, passage.cause);
       const status: AuditStatus = isError || asObject(crossing.body).isError === true ? 'ERROR' : 'SUCCESS';
+      if (isError) exchange.failure = asString(asObject(passage.body).message);
       guard.recorder.completed(exchange, status);
       return asPassed(response, passage);
     });

@@ -15,10 +15,12 @@ export interface Exchange {
   readonly startedAt: number;
   objections: readonly Objection[];
   detail?: JsonObject;
+  /** The message of the error that answered it, as the caller got it. */
+  failure?: string;
 }
 
 export function beginExchange(opening: Crossing, id?: RequestId): Exchange {
-  return { opening, id, startedAt: performance.now(), objections: [], detail: undefined };
+  return { opening, id, startedAt: performance.now(), objections: [], detail: undefined, failure: undefined };
 }
 
 const MAX_FINDINGS_RECORDED: number = 8;
@@ -92,7 +94,7 @@ export class Recorder {
       requestId: exchange.id,
       stage: cause?.rule.stage,
       rule: cause?.rule.id,
-      reason: cause && reasonOf(cause),
+      reason: cause ? reasonOf(cause) : exchange.failure,
       durationMs: Math.round((performance.now() - exchange.startedAt) * 100) / 100,
       arguments: argumentsOf(opening),
       detail: detailOf(exchange),

@@ -58,15 +58,11 @@ export class PinStage implements Stage {
   async #judgeCall(crossing: Crossing, definition: ToolDefinition): Promise<Ruling | undefined> {
     const offer = this.#offerOf(definition, crossing);
     const difference = (await this.#compare(crossing, [offer])).get(definition);
+    const change = difference?.objection;
     // Only `review` shows the new text, so the call is refused outright rather than put to the user as a question.
-    if (difference)
-      return {
-        objections: [
-          withholds(difference.objection) ? { ...difference.objection, action: 'block' } : difference.objection,
-        ],
-      };
+    if (change && withholds(change)) return { objections: [{ ...change, action: 'block' }] };
     const poison = this.#screen.objectionsTo(definition, crossing).find(withholds);
-    if (!poison) return undefined;
+    if (!poison) return change && { objections: [change] };
     const reason = `its definition is withheld: ${poison.reason}`;
     return { objections: [{ rule: { ...poison.rule, stage: 'pin' }, reason, action: 'block' }] };
   }

@@ -1,5 +1,6 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { inspectArguments } from '../command/inspect.ts';
+import { originOf } from '../command/shell/output.ts';
 import { readScript } from '../command/shell/read-script.ts';
 import type { Detection, RuleFilter } from '../rule.ts';
 import { type CodeFacts, lineAt, noFacts } from './facts.ts';
@@ -36,7 +37,10 @@ export function readShell(source: string, rulesOn: RuleFilter): CodeFacts {
 
   for (const { program, runs } of readScript(source).commands) {
     if (program === 'eval') facts.references.push({ name: 'eval', args: [] });
-    if (runs && runs.language !== 'other') facts.inner.push({ language: runs.language, source: runs.source });
+    if (!runs || runs.language === 'other') continue;
+    // A mark stands for text that only exists at run time. The patterns judge its origin, and there is nothing to parse.
+    const known = originOf(runs.source) ? runs.source.slice(1) : runs.source;
+    if (known !== '') facts.inner.push({ language: runs.language, source: known });
   }
   return facts;
 }
