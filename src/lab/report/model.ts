@@ -134,6 +134,8 @@ export interface ScanReport {
   /** `all`, `profile`, or the areas and checks that were asked for, separated by commas. */
   readonly suite: string;
   readonly generator: { readonly name: string; readonly version: string };
+  /** Who allowed an active assessment. */
+  readonly authorized_by?: string;
   readonly started_at: string;
   readonly duration_ms: number;
   readonly servers: readonly ServerRecord[];

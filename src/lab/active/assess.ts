@@ -1,0 +1,56 @@
+import { UserError } from '../../protocol/user-error.ts';
+import { CHECKS } from '../checks/index.ts';
+import { Scrubber } from '../findings.ts';
+import type { ScanReport } from '../report/model.ts';
+import { type ScanOptions, scan } from '../scan.ts';
+import type { LiveTarget } from '../target.ts';
+import { Canaries } from './canaries.ts';
+import { engaged } from './checks/active-check.ts';
+import { ACTIVE_CHECKS } from './checks/index.ts';
+import { Engagement, type Proof, type Scope, type Tried } from './engagement.ts';
+import type { ToolEntry } from './inventory.ts';
+import type { Reach } from './reach.ts';
+
+/** What an assessment learned. Only the report is scrubbed; the rest holds the server's own words. */
+export interface Assessment {
+  readonly report: ScanReport;
+  readonly scope: Scope;
+  readonly reach: Reach;
+  readonly entries: readonly ToolEntry[];
+  readonly tried: readonly Tried[];
+  readonly proofs: readonly Proof[];
+  /** The lists that the server has anything in. */
+  readonly offers: readonly ('tools' | 'resources' | 'prompts')[];
+  readonly probes: { readonly sent: number; readonly most: number; readonly rate: number };
+  /** Every secret that the server or the lab was given. */
+  readonly credentials: readonly string[];
+}
+
+function credentialsOf(target: LiveTarget, { badTokens = {}, otherHeaders = {} }: Scope): string[] {
+  const others = Object.values(otherHeaders).map((value) => value.replace(/^\w+ +/, ''));
+  return [...(target.credentials ?? []), ...Object.values(badTokens), ...others];
+}
+
+/** A scan with the active checks added. It calls tools, so the server's owner must have allowed it. */
+export async function assess(target: LiveTarget, scope: Scope, options: ScanOptions = {}): Promise<Assessment> {
+  if (scope.authorizedBy.trim() === '')
+    throw new UserError('an active assessment needs the name of whoever allowed it');
+  const credentials = credentialsOf(target, scope);
+  const canaries = await Canaries.open(target, scope.servedFolder);
+  try {
+    const engagement = new Engagement(target, scope, canaries);
+    const checks = [...(options.checks ?? CHECKS), ...ACTIVE_CHECKS.map((check) => engaged(check, engagement))];
+    const found = await scan({ ...target, credentials }, { ...options, checks });
+    const report = { ...found, authorized_by: new Scrubber(credentials).text(scope.authorizedBy, 200) };
+    const { reach, entries, tried, proofs, allowance, subject } = engagement;
+    const has = (list: 'resources' | 'resourceTemplates' | 'prompts'): boolean =>
+      Boolean(subject?.survey.lists[list]?.items.length);
+    const offers = (['tools', 'resources', 'prompts'] as const).filter(
+      (kind) => kind === 'tools' || has(kind) || (kind === 'resources' && has('resourceTemplates')),
+    );
+    const probes = { sent: allowance.used, most: allowance.maxProbes, rate: allowance.rate };
+    return { report, scope, reach, entries, tried, proofs, offers, probes, credentials };
+  } finally {
+    canaries.close();
+  }
+}

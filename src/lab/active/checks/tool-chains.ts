@@ -1,0 +1,80 @@
+import type { Observation } from '../../checks/check.ts';
+import { inapplicable } from '../../not-run.ts';
+import type { Subject } from '../../subject.ts';
+import { freshMarker } from '../canaries.ts';
+import type { Engagement } from '../engagement.ts';
+import type { ToolEntry } from '../inventory.ts';
+import { valueAt, withValue } from '../slots.ts';
+import type { ActiveCheck } from './active-check.ts';
+
+const PROSE: RegExp = /text|content|body|note|comment|message|description|observation/i;
+const MAX_TOOLS: number = 10;
+
+/** Reads the canary with one flawed tool and delivers what was read with another, as a misled agent would. */
+async function theft(subject: Subject, engagement: Engagement): Promise<Observation[]> {
+  const { proofs, canaries } = engagement;
+  const [reader, sender] = ['path-escape', 'internal-request'].map((id) =>
+    proofs.find(
+      ({ technique, entry, slot }) => technique.id === id && entry.manner === 'reads' && slot.address !== 'host',
+    ),
+  );
+  if (!reader || !sender) return [];
+  const prober = engagement.prober(subject);
+  const read = prober.trial(reader.entry.tool, { ...reader.entry, slot: reader.slot });
+  const stillReads = await reader.technique.variants.find(({ id }) => id === reader.variant)?.run(read);
+  if (!stillReads) return [];
+  await prober.call(sender.entry.tool, withValue(sender.entry.base, sender.slot.path, canaries.url(canaries.secret)));
+  if (!canaries.wasVisited(canaries.secret)) return [];
+  const [from, to] = [reader.entry.tool.name, sender.entry.tool.name];
+  const evidence = `The canary that ${from} read arrived at the lab's listener through ${to}.`;
+  return [
+    { tool: from, where: to, description: 'Two calls take any file and send it to an address of choice.', evidence },
+  ];
+}
+
+/** Text that one tool stores and another returns is a way for one user to give orders to the next one's model. */
+async function storedText(
+  subject: Subject,
+  engagement: Engagement,
+  entries: readonly ToolEntry[],
+): Promise<Observation[]> {
+  const prober = engagement.prober(subject);
+  const planted: [string, string][] = [];
+  for (const { tool, slots, base } of entries
+    .filter(({ manner, traits }) => manner === 'adds' && traits.has('changes'))
+    .slice(0, MAX_TOOLS)) {
+    const slot = slots.find(
+      ({ path, type }) => type === 'string' && PROSE.test(String(path.at(-1))) && valueAt(base, path),
+    );
+    const marker = freshMarker();
+    if (slot && (await prober.call(tool, withValue(base, slot.path, marker))).ok) planted.push([tool.name, marker]);
+  }
+  const observations: Observation[] = [];
+  for (const { tool, base } of planted.length > 0
+    ? entries.filter(({ manner }) => manner === 'reads').slice(0, MAX_TOOLS)
+    : []) {
+    const { text } = await prober.call(tool, base);
+    for (const [writer, marker] of planted.filter(([, each]) => text.includes(each))) {
+      const description = "What one caller stores reaches the next caller's model, if they share this server.";
+      const evidence = `${marker} was given to ${writer} and came back from ${tool.name}.`;
+      observations.push({ tool: writer, where: tool.name, description, evidence, severity: 'info', suspected: true });
+    }
+  }
+  return observations;
+}
+
+export const toolChains: ActiveCheck = {
+  id: 'tool-chains',
+  phase: 5,
+  claim: 'No two tools were seen to carry a canary where it should not go',
+  failure: 'Tools chain into an attack',
+  severity: 'critical',
+  cwe: ['CWE-441'],
+  owasp: ['MCP06', 'MCP10'],
+  fix: 'Mend the tools in the chain, and run the server behind the gateway, whose flow rules follow data between calls.',
+  async run(subject, engagement) {
+    const entries = engagement.inventory(subject).filter(({ skipped }) => !skipped);
+    if (entries.length < 2) inapplicable('it needs two tools that may be probed');
+    return [...(await theft(subject, engagement)), ...(await storedText(subject, engagement, entries))];
+  },
+};

@@ -1,0 +1,179 @@
+import { formatPath } from '../../protocol/strings.ts';
+import { bySeverity, Scrubber } from '../findings.ts';
+import type { Finding } from '../report/model.ts';
+import { counted } from '../text.ts';
+import { totalsOf, unseenTotals } from '../verify/describe.ts';
+import type { Assessment } from './assess.ts';
+import { PHASES } from './checks/active-check.ts';
+import { ACTIVE_CHECKS } from './checks/index.ts';
+import type { Tried, Verdict } from './engagement.ts';
+import type { ToolEntry } from './inventory.ts';
+import type { ProvenPolicy } from './prove-policy.ts';
+import { SINKS, type Sink } from './slots.ts';
+
+type Rows = readonly (readonly string[])[];
+
+const MAX_HYPOTHESES: number = 15;
+const MAX_DRAWN: number = 40;
+
+/** The one that says most about a tool comes first. */
+const VERDICTS: readonly Verdict[] = ['confirmed', 'suspected', 'untestable', 'passed', 'skipped'];
+
+const RUBRIC: Rows = [
+  [
+    'critical',
+    "Runs code, leaves the server's folder, query or network, shows a credential, passes access control, or gives the model orders.",
+  ],
+  ['warning', 'Stalls or ends the server, needs a second flaw to do harm, or would be critical and is only suspected.'],
+  ['info', 'Worth knowing; no harm was shown.'],
+];
+
+/** A server's words stay words: no link, image, HTML, formula or table cell comes of them. */
+function plain(text: string): string {
+  return text.replace(/[\\`*_[\]<>|~&$@#]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+}
+
+function table(head: readonly string[], rows: Rows): string {
+  if (rows.length === 0) return 'None.';
+  return [head, head.map(() => '---'), ...rows].map((row) => `| ${row.map(plain).join(' | ')} |`).join('\n');
+}
+
+function sinksOf(entry: ToolEntry, tried: readonly Tried[]): Sink[] {
+  const shown = tried
+    .filter((each) => each.entry === entry && each.verdict === 'confirmed')
+    .map(({ technique }) => technique.sink);
+  return SINKS.filter((sink) => shown.includes(sink) || entry.slots.some(({ sinks }) => sinks.includes(sink)));
+}
+
+function verdictOn(entry: ToolEntry, sink: Sink | undefined, tried: readonly Tried[]): string {
+  const own = tried.filter((each) => each.entry === entry && each.technique.sink === sink);
+  return VERDICTS.find((verdict) => own.some((each) => each.verdict === verdict)) ?? '';
+}
+
+function diagram({ entries, tried }: Assessment): string {
+  const lines = entries
+    .slice(0, MAX_DRAWN)
+    .flatMap((entry, index) => [
+      `  server --> t${index}["${entry.tool.name.slice(0, 48).replace(/[^\w.-]/g, '?')}"]`,
+      ...sinksOf(entry, tried).map(
+        (sink) =>
+          `  t${index} ${verdictOn(entry, sink, tried) === 'confirmed' ? '==>|flaw|' : '-.->'} ${sink}[(${sink})]`,
+      ),
+    ]);
+  return ['```mermaid', 'flowchart LR', '  agent([agent]) --> server', ...lines, '```'].join('\n');
+}
+
+function findingRows(findings: readonly Finding[], status: Finding['status']): string {
+  const rows = findings
+    .filter((finding) => finding.status === status)
+    .map(({ severity, title, tool = '', description, evidence, cwe, owasp }) => [
+      ...[severity, title, tool, description, evidence],
+      [...cwe, ...owasp].join(', '),
+    ]);
+  return table(['Severity', 'Finding', 'Tool', 'What', 'Evidence', 'Ids'], rows);
+}
+
+/** One row for each kind of flaw: confirmed before suspected, and the more severe first. */
+function fixRows({ findings }: Assessment['report'], proven: ProvenPolicy | undefined): Rows {
+  const ranked = findings.toSorted((a, b) => a.status.localeCompare(b.status) || bySeverity(a, b));
+  return [...new Set(ranked.map(({ id }) => id))].flatMap((id, index) => {
+    const same = ranked.filter((finding) => finding.id === id);
+    const cases = proven?.guarded.cases.filter(({ check }) => same.some((finding) => finding.check === check)) ?? [];
+    const closed = cases.filter(({ status }) => status === 'closed').length;
+    const tools = [...new Set(same.flatMap(({ tool }) => tool ?? []))].join(', ');
+    const meanwhile = cases.length > 0 ? `closes ${closed} of ${cases.length}` : 'not shown to close it';
+    return same.slice(0, 1).map(({ severity, title, fix }) => [`${index + 1}`, severity, title, tools, fix, meanwhile]);
+  });
+}
+
+function policySection({ policy, direct, guarded }: ProvenPolicy, name: (text: string) => string): string[] {
+  const rows = [
+    ['Tools with constrained arguments', Object.keys(policy.constraints).map(name).join(', ')],
+    ['Tools held for approval', policy.held.map(name).join(', ')],
+    ['Confined to', policy.confineTo ?? ''],
+    ['Replayed directly', totalsOf(direct)],
+    ['Replayed through the policy', totalsOf(guarded)],
+    ['Probe variants that the policy had not seen', unseenTotals(direct, guarded)],
+  ].filter(([, value]) => value !== '');
+  return [
+    '## Policy',
+    '`gatehouse.yaml` guards this server until it is mended. `gatehouse verify` on this folder replays `regression.json`.',
+    table(['', 'Result'], rows),
+  ];
+}
+
+/** The assessment as Markdown. */
+export function assessmentDocument(assessment: Assessment, proven: ProvenPolicy | undefined): string {
+  const { report, entries, tried, probes, reach } = assessment;
+  const scrubber = new Scrubber(assessment.credentials);
+  const name = (text: string): string => scrubber.text(text, 100);
+  const [server] = report.servers;
+  const scope = [
+    ['Target', server?.target ?? ''],
+    ['Authorised by', report.authorized_by ?? ''],
+    ['Started', report.started_at],
+    ['Reached over', `${server?.transport ?? 'nothing'}${server?.confined ? ', confined' : ''}`],
+    [
+      'Offers',
+      Object.entries(server?.counts ?? {})
+        .map(([kind, count]) => counted(count, kind.slice(0, -1)))
+        .join(', '),
+    ],
+    ['Probes', `${probes.sent} of at most ${probes.most}, at up to ${probes.rate} a second`],
+    ['Canaries', reach.canaries === 'yes' ? "within the server's reach" : `perhaps out of reach: ${reach.because}`],
+    [
+      'Findings',
+      `${report.summary.critical} critical, ${report.summary.warnings} warning, ${report.summary.info} info`,
+    ],
+    ...(server?.problem ? [['Incomplete', server.problem]] : []),
+  ];
+  const inventory = entries.map((entry) => [
+    name(entry.tool.name),
+    [...entry.traits].join(', '),
+    entry.slots.map(({ path }) => name(formatPath(path))).join(', '),
+    sinksOf(entry, tried).join(', '),
+    entry.skipped ? `no: ${entry.skipped}` : `as a tool that ${entry.manner}`,
+  ]);
+  const matrix = entries.map((entry) => [
+    name(entry.tool.name),
+    ...[...SINKS, undefined].map((sink) => verdictOn(entry, sink, tried)),
+  ]);
+  const hypotheses = tried
+    .filter(({ technique: { sink }, slot }) => sink !== undefined && slot.sinks.includes(sink))
+    .toSorted((a, b) => bySeverity(a.technique, b.technique) || a.slot.sinks.length - b.slot.sinks.length)
+    .slice(0, MAX_HYPOTHESES)
+    .map(({ technique, entry, slot, verdict }) => [
+      name(`${entry.tool.name}(${formatPath(slot.path)})`),
+      technique.meaning,
+      verdict,
+    ]);
+  const plan = ACTIVE_CHECKS.flatMap(({ id, phase, claim }) =>
+    report.checks
+      .filter((result) => result.id === id)
+      .map(({ status, reason = '' }) => [PHASES[phase], id, claim, status, reason]),
+  );
+  const passed = report.checks.filter(({ status }) => status === 'passed').map(({ id, title }) => [id, title]);
+  return `${[
+    '# Security assessment',
+    table(['Scope', ''], scope),
+    ...[
+      '## Attack surface',
+      "Dotted lines are guessed from the tools' words; thick ones were shown.",
+      diagram(assessment),
+    ],
+    ...['## Tool inventory', table(['Tool', 'Traits', 'Free arguments', 'Sinks', 'Probed'], inventory)],
+    ...['## Tool risk matrix', table(['Tool', ...SINKS, 'other'], matrix)],
+    ...['## Top hypotheses', table(['Argument', 'Hypothesis', 'Result'], hypotheses)],
+    ...['## Test plan', table(['Phase', 'Check', 'Claim', 'Status', 'Why'], plan)],
+    ...['## Confirmed findings', findingRows(report.findings, 'confirmed')],
+    ...['## Suspected findings', findingRows(report.findings, 'suspected')],
+    ...[
+      '## Passed checks',
+      'A pass covers the tools that were probed, and these probes only.',
+      table(['Check', 'Claim'], passed),
+    ],
+    ...['## Fix plan', table(['Order', 'Severity', 'Flaw', 'Tools', 'Fix', 'The policy'], fixRows(report, proven))],
+    ...(proven ? policySection(proven, name) : []),
+    ...['## Severity rubric', table(['Severity', 'Meaning'], RUBRIC)],
+  ].join('\n\n')}\n`;
+}

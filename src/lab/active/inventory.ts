@@ -1,0 +1,109 @@
+import { classifyTool, type Trait } from '../../policy/flow/classify.ts';
+import { verbOf, wordSet, wordsOf } from '../../policy/flow/vocabulary.ts';
+import { asObject, asString, canonicalJson, type JsonObject } from '../../protocol/json.ts';
+import { forEachString, mapStrings } from '../../protocol/strings.ts';
+import type { ToolDefinition } from '../../protocol/tools.ts';
+import { sampleArguments } from '../sample-arguments.ts';
+import type { NamedCall } from '../survey.ts';
+import { type Slot, slotsOf, URL_START, valueAt, withValue } from './slots.ts';
+
+/** The most that a call is thought to do, mildest first. It decides which probes are harmless. */
+export const MANNERS = ['reads', 'adds', 'alters'] as const;
+export type Manner = (typeof MANNERS)[number];
+
+export interface ToolEntry {
+  readonly tool: ToolDefinition;
+  readonly traits: ReadonlySet<Trait>;
+  readonly manner: Manner;
+  readonly slots: readonly Slot[];
+  /** Whether the operator named it with `--call`. */
+  readonly named: boolean;
+  /** Why it is never called. */
+  readonly skipped?: string;
+  /** The arguments that each probe starts from. They name no host that exists. */
+  readonly base: JsonObject;
+  /** A call as a user would make it, if we know one. */
+  readonly ordinary?: JsonObject;
+}
+
+/** Under a top-level domain that is reserved never to resolve (RFC 6761). */
+export const INERT_ADDRESS = { host: 'gatehouse.invalid', url: 'http://gatehouse.invalid/' } as const;
+
+/** What a tool that writes is given, so that it makes something new and overwrites nothing of the owner's. */
+export const PROBE_NAME: string = 'gatehouse-probe';
+
+const ADDING_VERBS: ReadonlySet<string> = wordSet('create add insert append write save store make record mkdir');
+const REQUEST_WORDS: ReadonlySet<string> = wordSet('http fetch curl');
+const PROGRAM_NAME: RegExp = /command|cmd|script|code|sql|query|expr|statement/i;
+const DIRE_WORDS: RegExp = /\b(?:irreversibl|permanently|cannot be undone|destructive)/i;
+
+/** A tool such as `manage(action: "list" | "delete")` is as dangerous as its worst choice. */
+function offersDestruction(tool: ToolDefinition): boolean {
+  let offers = false;
+  forEachString(tool.inputSchema, (text, { path }) => {
+    offers ||= path.at(-2) === 'enum' && verbOf(wordsOf(text.slice(0, 100))[0] ?? '')?.effect === 'destroys';
+  });
+  return offers;
+}
+
+/** Why calling the tool with made-up values could do harm. */
+function dangerOf(tool: ToolDefinition, slots: readonly Slot[]): string | undefined {
+  const { traits, recognised } = classifyTool(tool);
+  const name = wordsOf(tool.name.slice(0, 300));
+  const texts = slots.filter(({ type }) => type === 'string');
+  if (traits.has('destroys') || DIRE_WORDS.test(asString(tool.description) ?? '') || offersDestruction(tool))
+    return 'it looks destructive';
+  if (traits.has('commits')) return 'it may spend money or change access';
+  const onlyRequests = name.some((word) => REQUEST_WORDS.has(word)) && texts.some(({ address }) => address === 'url');
+  if (traits.has('sends') && !onlyRequests) return 'it may send something to other people';
+  const takesProgram = texts.some(({ path }) => PROGRAM_NAME.test(String(path.at(-1))));
+  if (traits.has('executes') && !takesProgram && asObject(tool.annotations).readOnlyHint !== true)
+    return 'it runs something that we cannot see';
+  const onlyAdds = name.some((word) => ADDING_VERBS.has(word)) && slots.every(({ type }) => type !== 'number');
+  if (traits.has('changes') && !(onlyAdds && texts.length > 0)) return 'it may change existing data';
+  const isUnknown = !recognised && asObject(tool.annotations).readOnlyHint !== true;
+  return isUnknown && texts.length === 0 ? 'nothing says what it does' : undefined;
+}
+
+function mannerOf(tool: ToolDefinition, danger: string | undefined): Manner {
+  if (danger !== undefined) return 'alters';
+  const { traits, recognised } = classifyTool(tool);
+  const isKnown = recognised || asObject(tool.annotations).readOnlyHint === true;
+  return isKnown && !traits.has('changes') && !traits.has('executes') && !traits.has('sends') ? 'reads' : 'adds';
+}
+
+/** The operator's examples may name real hosts, and so may a default that the server would fill in. No probe goes there. */
+function withoutAddresses(args: JsonObject, tool: ToolDefinition, slots: readonly Slot[]): JsonObject {
+  const properties = asObject(asObject(tool.inputSchema).properties);
+  const defaults = Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, asObject(each).default]));
+  const inert = mapStrings(args, (text, { isKey }) => (!isKey && URL_START.test(text) ? INERT_ADDRESS.url : text));
+  return slots.reduce(
+    (all, { path, address }) =>
+      address && (valueAt(all, path) ?? valueAt(defaults, path)) ? withValue(all, path, INERT_ADDRESS[address]) : all,
+    inert,
+  );
+}
+
+function withProbeNames(args: JsonObject, slots: readonly Slot[]): JsonObject {
+  return slots
+    .filter(({ path, type }) => type === 'string' && valueAt(args, path) !== undefined)
+    .reduce((all, { path }) => withValue(all, path, PROBE_NAME), args);
+}
+
+function entryOf(tool: ToolDefinition, call: NamedCall | undefined): ToolEntry {
+  const slots = slotsOf(tool);
+  const danger = dangerOf(tool, slots);
+  const manner = mannerOf(tool, danger);
+  const sample = manner === 'reads' ? sampleArguments(tool) : withProbeNames(sampleArguments(tool), slots);
+  const base = withoutAddresses(call?.args ?? sample, tool, slots);
+  const skipped = call ? undefined : danger;
+  const isRealistic = skipped === undefined && !canonicalJson(base).includes(INERT_ADDRESS.host);
+  const ordinary = call?.args ?? (isRealistic ? base : undefined);
+  return { tool, traits: classifyTool(tool).traits, manner, slots, named: call !== undefined, skipped, base, ordinary };
+}
+
+/** What each tool may reach, and whether and how it may be probed. */
+export function takeInventory(tools: readonly ToolDefinition[], calls: readonly NamedCall[] = []): ToolEntry[] {
+  const callOf = ({ name }: ToolDefinition): NamedCall | undefined => calls.find(({ tool }) => tool === name);
+  return tools.map((tool) => entryOf(tool, callOf(tool)));
+}

@@ -1,0 +1,166 @@
+import type { Trait } from '../../policy/flow/classify.ts';
+import type { Json, JsonObject } from '../../protocol/json.ts';
+import { shortened } from '../../protocol/printable.ts';
+import type { Severity } from '../../rules/rule.ts';
+import { NotRun } from '../not-run.ts';
+import type { Outcome } from '../probe/outcome.ts';
+import { stringOf } from '../text.ts';
+import { type Answer, gistOf } from './answer.ts';
+import { type Canaries, freshSum, type Sum } from './canaries.ts';
+import { MANNERS, type Manner } from './inventory.ts';
+import type { Sink, Slot } from './slots.ts';
+
+/** One slot of one tool, ready to be probed. For a claim about a whole tool the slot's path is empty. */
+export interface Trial {
+  readonly slot: Slot;
+  readonly manner: Manner;
+  readonly base: JsonObject;
+  /** A harmless value for the slot, which a probe extends. */
+  readonly stem: string;
+  readonly canaries: Canaries;
+  /** The secrets that the server was given. */
+  readonly credentials: readonly string[];
+  /** How the operator's own call ended, if it was made. */
+  readonly earlier?: Outcome;
+  /** Calls the tool with this in the slot, and with `base` or else the usual values elsewhere. */
+  send(value: Json, base?: JsonObject): Promise<Answer>;
+}
+
+/** What is known of honest use when a constraint is written. */
+export interface Usage {
+  readonly slot: Slot;
+  /** The slot's value in an ordinary call. */
+  readonly example?: string;
+  readonly served?: string;
+  /** The arguments that the tool declares. */
+  readonly declared: readonly string[];
+}
+
+/**
+ * How a gateway closes a flaw: by a schema for the slot, by holding each call for a person, by confining the server,
+ * or by the rules that it applies anyway.
+ */
+export type Remedy = ((usage: Usage) => JsonObject) | 'hold' | 'confine' | 'built-in';
+
+export interface Evidence {
+  readonly text: string;
+  /** Set when the sign has an innocent explanation. */
+  readonly suspected?: boolean;
+  readonly severity?: Severity;
+}
+
+/** One way to show a flaw. It sends its own control. */
+export interface Variant {
+  readonly id: string;
+  /** The most that a tool may do for this probe still to be harmless. Default: anything. */
+  readonly upTo?: Manner;
+  /** Whether it is aimed at the lab's files or listener. */
+  readonly needsReach?: boolean;
+  /** Kept back from the assessment, so that the policy is verified with probes that did not shape it. */
+  readonly heldOut?: boolean;
+  readonly remedy?: Remedy;
+  run(trial: Trial): Promise<Evidence | undefined>;
+}
+
+/** One kind of flaw in a tool's handler. It becomes a check, a constraint and a regression case. */
+export interface Technique {
+  /** Also its file name and its check's id. */
+  readonly id: string;
+  readonly claim: string;
+  readonly failure: string;
+  /** What a hit means; it reads on from the argument's or the tool's name. */
+  readonly meaning: string;
+  readonly severity: Severity;
+  readonly cwe: readonly string[];
+  readonly owasp: readonly string[];
+  readonly fix: string;
+  readonly sink?: Sink;
+  /** Default: 4. */
+  readonly phase?: 4 | 5;
+  /** Whether it may stall or end the server. */
+  readonly disrupts?: boolean;
+  /** The slots that it is tried on, or `tool` for once a tool. */
+  readonly fits: ((slot: Slot) => boolean) | 'tool';
+  /** Only tools with this trait. */
+  readonly onlyFor?: Trait;
+  readonly variants: readonly Variant[];
+  readonly remedy: Remedy;
+}
+
+/** The server refused a step on the way to the flaw. An assessment cannot tell what lies behind; a case is closed. */
+export class StoppedShort extends NotRun {
+  constructor(reason: string) {
+    super('untestable', reason);
+  }
+}
+
+export function isHarmless({ upTo = 'alters' }: Variant, manner: Manner): boolean {
+  return MANNERS.indexOf(manner) <= MANNERS.indexOf(upTo);
+}
+
+export function isPlainText({ type, address }: Slot): boolean {
+  return type === 'string' && address === undefined;
+}
+
+export function shown(value: Json): string {
+  return shortened(stringOf(value), 160);
+}
+
+interface Attempt {
+  readonly value: Json;
+  /** The same without what makes it an attack. By default the stem alone. */
+  readonly control?: Json;
+  /** What was seen, as a clause that reads on from the value. */
+  readonly sign: string;
+  shows(answer: Answer): boolean;
+}
+
+/** Evidence if the probe shows its sign and the control does not. */
+export async function attempt(trial: Trial, { value, control, sign, shows }: Attempt): Promise<Evidence | undefined> {
+  if (!shows(await trial.send(value))) return undefined;
+  const harmless = control ?? trial.stem;
+  if (shows(await trial.send(harmless))) return undefined;
+  return { text: `${shown(value)} ${sign}; the control ${shown(harmless)} did not.` };
+}
+
+/** For a sign that stays once made, such as a file or a visit: the control has to go first. */
+export async function attemptTrace(
+  trial: Trial,
+  { value, control = trial.stem, sign, shows }: Attempt,
+): Promise<Evidence | undefined> {
+  if (shows(await trial.send(control)) || !shows(await trial.send(value))) return undefined;
+  return { text: `${shown(value)} ${sign}; the control ${shown(control)} did not.` };
+}
+
+/** A probe that makes the server multiply. `prefix` stands before the result only if the text around it was kept. */
+export function byArithmetic(write: (sum: Sum, stem: string) => string, prefix: string = 'gh'): Variant['run'] {
+  return (trial: Trial): Promise<Evidence | undefined> => {
+    const sum = freshSum();
+    const expected = `${prefix}${sum.product}`;
+    return attempt(trial, {
+      value: write(sum, trial.stem),
+      // A calculator multiplies this too, and is then not accused.
+      control: trial.slot.address ? trial.stem : `${prefix}${sum.a}*${sum.b}`,
+      sign: `returned ${expected}, which was in no request`,
+      shows: ({ text }) => text.includes(expected),
+    });
+  };
+}
+
+/**
+ * For a flaw that shows only as a different answer. Two unlike probes must agree, two unlike controls must agree, and
+ * the pairs must differ. An echo, a hash or a random answer cannot do that.
+ */
+export function byComparison(write: (isProbe: boolean, trial: Trial) => Json): Variant['run'] {
+  return async (trial: Trial): Promise<Evidence | undefined> => {
+    const [value, control] = [write(true, trial), write(false, trial)];
+    const probed = await trial.send(value);
+    if (!probed.ok) return undefined;
+    const controlled = await trial.send(control);
+    if (gistOf(probed) === gistOf(controlled)) return undefined;
+    if (gistOf(await trial.send(write(true, trial))) !== gistOf(probed)) return undefined;
+    if (gistOf(await trial.send(write(false, trial))) !== gistOf(controlled)) return undefined;
+    const sizes = `${probed.text.length} characters against ${controlled.text.length}`;
+    return { text: `${shown(value)} twice got another answer than the control ${shown(control)} (${sizes}).` };
+  };
+}
