@@ -16,6 +16,7 @@ const SUMMARIES: Readonly<Record<string, string>> = {
   profile: "Measure a server's latency and context cost",
   verify: 'Replay regression cases and attack scenarios, direct and guarded',
   mock: 'Run a test server, honest by default',
+  practice: 'Run a deliberately vulnerable server to assess, or its hardened twin',
   intercept: 'Record, delay, drop or alter traffic',
   report: 'Roll JSON reports into one, or compare two',
   run: 'Run code in the sandbox',

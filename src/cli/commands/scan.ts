@@ -9,6 +9,7 @@ import type { Severity } from '../../rules/rule.ts';
 import { readLockFile } from '../../store/lock-file.ts';
 import { type DefineCommand, warn } from '../command.ts';
 import { type AccuracyFlags, addAccuracyOptions, attemptSource } from '../lab/accuracy-options.ts';
+import { type ActiveFlags, addActiveOptions, requireActiveFlags } from '../lab/active-options.ts';
 import { concludeWith, watched } from '../lab/examination.ts';
 import { readJsonFile } from '../lab/json-file.ts';
 import {
@@ -24,7 +25,7 @@ import { type Selection, withTargets } from '../lab/targets.ts';
 import { commaSeparated } from '../option-values.ts';
 import type { Examine } from '../scan-clients.ts';
 
-interface ScanFlags extends TargetFlags, OutputFlags, AccuracyFlags {
+interface ScanFlags extends TargetFlags, OutputFlags, AccuracyFlags, ActiveFlags {
   readonly only?: readonly string[];
   readonly skip?: readonly string[];
   readonly clients?: boolean;
@@ -38,14 +39,15 @@ interface ScanFlags extends TargetFlags, OutputFlags, AccuracyFlags {
 }
 
 const MORE_HELP: string = `
-No tool is called unless --call names it. Exit status: 0 fine, 1 findings at or
-above --fail-on, 2 a server could not be examined in full.
+Without --active, no tool is called unless --call names it. Exit status: 0 fine,
+1 findings at or above --fail-on, 2 a server could not be examined in full.
 
 Examples:
   gatehouse scan -- npx -y @modelcontextprotocol/server-memory
   gatehouse scan --url http://127.0.0.1:3000/mcp --call 'search={"query":"test"}'
   gatehouse scan --clients
   gatehouse scan --config .mcp.json --only security,integration
+  gatehouse scan --active --authorized-by "$USER" --out assessment -- node server.js
   gatehouse scan --baseline accepted.json --fail-on warning --out reports -- node server.js`;
 
 function listChecks(): void {
@@ -85,6 +87,11 @@ async function run({ targets, config }: Selection, flags: ScanFlags, examine: Ex
 
 async function start(words: readonly string[], flags: ScanFlags): Promise<void> {
   if (flags.list) return listChecks();
+  requireActiveFlags(flags);
+  if (flags.active) {
+    const { withAssessment } = await import('../lab/active-scan.ts');
+    return withAssessment(flags, words, (selection, examine) => run(selection, flags, examine));
+  }
   const use = (selection: Selection, examine?: Examine): Promise<void> => run(selection, flags, examine);
   if (!flags.clients) return withTargets(flags, words, use);
   const { withClientTargets } = await import('../scan-clients.ts');
@@ -102,7 +109,8 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--skip <names>', 'leave out these checks or areas', commaSeparated)
     .option('--list', 'list the checks and exit')
     .option('--disruptive', 'send bursts and malformed frames to a remote server too')
-    .option('--lock <file>', 'compare definitions with a file from "gatehouse review export"')
+    .option('--lock <file>', 'compare definitions with a file from "gatehouse review export"');
+  addActiveOptions(command)
     .optionsGroup('Report:')
     .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
     .option('--out <dir>', 'also write report files here, in each --format or else in all')

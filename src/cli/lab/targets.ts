@@ -33,7 +33,7 @@ function variableOf(text: string): [string, string] {
   return [name, value];
 }
 
-function headerOf(text: string): [string, string] {
+export function headerOf(text: string): [string, string] {
   const [, name = '', value = ''] = /^([^:]*):(.*)$/s.exec(text) ?? [];
   try {
     validateHeaderName(name);

@@ -1,5 +1,6 @@
 import { formatPath } from '../../protocol/strings.ts';
 import { bySeverity, Scrubber } from '../findings.ts';
+import { prose, tableRow } from '../report/markdown-text.ts';
 import type { Finding } from '../report/model.ts';
 import { counted } from '../text.ts';
 import { totalsOf, unseenTotals } from '../verify/describe.ts';
@@ -28,14 +29,9 @@ const RUBRIC: Rows = [
   ['info', 'Worth knowing; no harm was shown.'],
 ];
 
-/** A server's words stay words: no link, image, HTML, formula or table cell comes of them. */
-function plain(text: string): string {
-  return text.replace(/[\\`*_[\]<>|~&$@#]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
-}
-
 function table(head: readonly string[], rows: Rows): string {
   if (rows.length === 0) return 'None.';
-  return [head, head.map(() => '---'), ...rows].map((row) => `| ${row.map(plain).join(' | ')} |`).join('\n');
+  return [head, head.map(() => '---'), ...rows.map((row) => row.map(prose))].map(tableRow).join('\n');
 }
 
 function sinksOf(entry: ToolEntry, tried: readonly Tried[]): Sink[] {

@@ -28,8 +28,6 @@ export interface Changes {
 
 /** A scan's report, perhaps set against an earlier one. */
 export interface Report extends ScanReport {
-  /** Who allowed an active assessment. */
-  readonly authorized_by?: string;
   readonly changes?: Changes;
 }
 

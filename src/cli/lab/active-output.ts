@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ServerSettings } from '../../gateway/config/config.ts';
+import type { Assessment } from '../../lab/active/assess.ts';
+import { assessmentDocument } from '../../lab/active/document.ts';
+import { type ProvenPolicy, provePolicy, type WithGateway } from '../../lab/active/prove-policy.ts';
+import type { ScanOptions } from '../../lab/scan.ts';
+import type { LiveTarget } from '../../lab/target.ts';
+import { totalsOf } from '../../lab/verify/describe.ts';
+import { stringifyJson } from '../../protocol/json.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { warn } from '../command.ts';
+import { withGatewayFor } from './active-gateway.ts';
+import { POLICY_MARK, policyFile, policyName } from './active-policy.ts';
+import { writeTextFile } from './report-output.ts';
+
+export const POLICY_FILE: string = 'gatehouse.yaml';
+export const CASES_FILE: string = 'regression.json';
+
+interface Destination {
+  readonly target: LiveTarget;
+  readonly server: ServerSettings;
+  readonly folder: string;
+}
+
+/** `--out .` must not cost anyone the configuration that they wrote. */
+export async function requireFreePolicyFile(folder: string): Promise<void> {
+  const file = join(folder, POLICY_FILE);
+  const text = await readFile(file, 'utf8').catch(() => undefined);
+  if (text === undefined || text.startsWith(`# ${POLICY_MARK}`)) return;
+  throw new UserError(`${file} was not written by an assessment and would be replaced; give --out another folder`);
+}
+
+async function writePolicy(assessment: Assessment, to: Destination, options: ScanOptions): Promise<ProvenPolicy> {
+  const { target, server, folder } = to;
+  const [file, casesFile] = [join(folder, POLICY_FILE), join(folder, CASES_FILE)];
+  const withGateway: WithGateway = async (policy, use) => {
+    const { text, variables } = policyFile(policy, target, server, folder);
+    await writeTextFile(file, text);
+    return withGatewayFor(file, policyName(target), variables, use);
+  };
+  options.onProgress?.({ step: 'trying the policy', done: 0, total: 1 });
+  const { rate, maxProbes } = assessment.scope;
+  const proven = await provePolicy(assessment, target, withGateway, { ...options, rate, maxProbes });
+  warn(`wrote ${file}; through it, ${totalsOf(proven.guarded)}`);
+  await writeTextFile(casesFile, `${stringifyJson(proven.cases, 2)}\n`);
+  warn(`wrote ${casesFile}`);
+  return proven;
+}
+
+/** Writes the assessment and, if the server's tools were seen, the policy as proven and its regression cases. */
+export async function writeAssessment(assessment: Assessment, to: Destination, options: ScanOptions): Promise<void> {
+  const proven = assessment.entries.length > 0 ? await writePolicy(assessment, to, options) : undefined;
+  const file = join(to.folder, 'assessment.md');
+  await writeTextFile(file, assessmentDocument(assessment, proven));
+  warn(`wrote ${file}`);
+}

@@ -1,0 +1,130 @@
+import { relative, resolve } from 'node:path';
+import { Document } from 'yaml';
+import type { Config, ServerSettings } from '../../gateway/config/config.ts';
+import type { Policy } from '../../lab/active/policy.ts';
+import type { LiveTarget } from '../../lab/target.ts';
+import type { Json, JsonObject } from '../../protocol/json.ts';
+import { mapStrings } from '../../protocol/strings.ts';
+import { Redactor } from '../../rules/secret/redactor.ts';
+import type { TargetFlags } from './target-options.ts';
+
+/** The first line of a policy that we wrote, and so may write again. */
+export const POLICY_MARK: string = 'Written by "gatehouse scan --active", which replaces this file on each run.';
+
+const SECRET_OPTION: RegExp = /^--?[\w-]*(?:key|token|secret|passw|credential)[\w-]*/i;
+
+export interface PolicyFile {
+  readonly text: string;
+  /** What the file refers to in place of each value that may be secret. */
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+/** How the assessed server is started or reached, from its configuration and the flags together. */
+export function settingsOf(
+  target: LiveTarget,
+  config: Config,
+  flags: TargetFlags,
+  words: readonly string[],
+): ServerSettings {
+  const { url: _url, headers: _headers, ...given } = config.servers?.[target.name] ?? {};
+  if (target.kind === 'url')
+    return { url: target.url, headers: target.headers, type: target.transport, tls: given.tls };
+  const { command = words[0], args = words.slice(1), cwd = process.cwd(), sandbox } = given;
+  const added = (flags.env ?? []).map((text) => {
+    const [name = '', ...value] = text.split('=');
+    return [name, value.length > 0 ? value.join('=') : (process.env[name] ?? '')];
+  });
+  const paths = (configured: readonly string[] = [], more: readonly string[] = []): string[] =>
+    [...configured, ...more].map((path) => resolve(path));
+  const grants = {
+    ...sandbox,
+    read: paths(sandbox?.read, flags.allowRead),
+    write: paths(sandbox?.write, flags.allowWrite),
+    network: [...(sandbox?.network ?? []), ...(flags.allowHost ?? [])],
+  };
+  const env = { ...given.env, ...Object.fromEntries(added) };
+  return { command, args, cwd, env, sandbox: flags.sandbox || sandbox ? grants : undefined };
+}
+
+/** The gateway fills in `${…}` everywhere, so a server's own words must not be able to ask for a variable. */
+function escaped<Value extends Json>(value: Value): Value {
+  return mapStrings(value, (text, { isKey }) =>
+    isKey ? text : text.replace(/\$(?=\{(?:env:)?[A-Za-z_]\w*(?::-[^{}]*)?\})/g, '$$$$'),
+  );
+}
+
+/** Nothing tells a short password from a plain word, so every variable and header is left to the environment. */
+function connectionOf(
+  server: ServerSettings,
+  credentials: readonly string[],
+  variables: Record<string, string>,
+): JsonObject {
+  const redactor = new Redactor({ known: credentials });
+  const isSecret = (text: string): boolean => redactor.redact(text, 'eager').findings.length > 0;
+  const refer = (name: string, value: string, fallback: string = ':-'): string => {
+    const variable = name.replace(/\W|^(?=\d)/g, '_');
+    variables[variable] = value;
+    return `\${${variable}${fallback}}`;
+  };
+  const referred = (
+    values: Readonly<Record<string, string>> = {},
+    nameOf: (key: string) => string,
+  ): JsonObject | undefined => {
+    const entries = Object.entries(values).map(([key, value]) => [key, refer(nameOf(key), value)]);
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  };
+  const args = server.args?.map((word, index, all) => {
+    const isValue = SECRET_OPTION.test(word)
+      ? word.includes('=')
+      : /^[^=]*$/.test(all[index - 1] ?? '=') && SECRET_OPTION.test(all[index - 1] ?? '');
+    return isValue || isSecret(word) ? refer(`GATEHOUSE_ARGUMENT_${index + 1}`, word) : escaped(word);
+  });
+  const { url, tls } = server;
+  const hidesUrl = url !== undefined && (isSecret(url) || new URL(url).search !== '');
+  return {
+    command: server.command && escaped(server.command),
+    args,
+    env: referred(server.env, (name) => name),
+    url: hidesUrl ? refer('GATEHOUSE_URL', url, '') : url,
+    type: server.type,
+    headers: referred(server.headers, (name) => `GATEHOUSE_HEADER_${name.toUpperCase()}`),
+    tls: tls && { ...tls, key: tls.key?.includes('-----BEGIN') ? refer('GATEHOUSE_TLS_KEY', tls.key, '') : tls.key },
+  };
+}
+
+/** The policy as a configuration file in `folder`. It holds no secret. */
+export function policyFile(policy: Policy, target: LiveTarget, server: ServerSettings, folder: string): PolicyFile {
+  const { tools, capabilities, constraints, held, confineTo } = policy;
+  const variables: Record<string, string> = {};
+  const sandbox = server.sandbox ?? (confineTo === undefined ? undefined : { write: [confineTo] });
+  const toolSettings = Object.entries(constraints).map(([tool, schema]) => [tool, { arguments: schema }]);
+  const settings = {
+    ...connectionOf(server, target.credentials ?? [], variables),
+    ...escaped({
+      cwd: server.cwd && (relative(resolve(folder), server.cwd) || '.'),
+      sandbox: sandbox && { ...sandbox },
+      tools,
+      capabilities,
+      toolSettings: toolSettings.length > 0 ? Object.fromEntries(toolSettings) : undefined,
+    }),
+  };
+  const flow = held.length > 0 ? { alwaysAsk: { tools: escaped(held) } } : undefined;
+  const document = new Document(
+    { version: 1, servers: { [policyName(target)]: settings }, flow },
+    { aliasDuplicateObjects: false },
+  );
+  const needed = Object.keys(variables).join(', ');
+  const notes = [
+    POLICY_MARK,
+    `Copy it before editing. Use it with: gatehouse wrap --config gatehouse.yaml --name ${policyName(target)}`,
+  ];
+  document.commentBefore = [...notes, ...(needed ? [`Set these variables first: ${needed}`] : [])]
+    .map((line) => ` ${line}`)
+    .join('\n');
+  return { text: document.toString({ lineWidth: 0 }), variables };
+}
+
+/** A server that was given no name is known by its whole command or URL, which is no key for a file. */
+export function policyName({ name }: LiveTarget): string {
+  return /^\w[\w.-]{0,63}$/.test(name) ? name : 'server';
+}

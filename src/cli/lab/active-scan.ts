@@ -1,0 +1,70 @@
+import { resolve } from 'node:path';
+import { assess } from '../../lab/active/assess.ts';
+import { type Scope, TOKEN_FAULTS } from '../../lab/active/engagement.ts';
+import { describePlan } from '../../lab/active/plan.ts';
+import type { ScanOptions } from '../../lab/scan.ts';
+import type { Target } from '../../lab/target.ts';
+import { printable, shortened } from '../../protocol/printable.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { warn } from '../command.ts';
+import type { Examine } from '../scan-clients.ts';
+import type { ActiveFlags } from './active-options.ts';
+import { requireFreePolicyFile, writeAssessment } from './active-output.ts';
+import { settingsOf } from './active-policy.ts';
+import type { OutputFlags } from './report-output.ts';
+import { subjectOptions, type TargetFlags } from './target-options.ts';
+import { headerOf, type Selection, withTargets } from './targets.ts';
+
+type Flags = ActiveFlags & TargetFlags & OutputFlags & Pick<ScanOptions, 'only' | 'skip'>;
+type Use = (selection: Selection, examine: Examine) => Promise<void>;
+
+/** Parsed here and not by the option parser, whose complaint would repeat the token. */
+function badTokenOf(text: string): [string, string] {
+  const [, fault, token] = /^(\w+)=([\x21-\x7e]+)$/.exec(text) ?? [];
+  if (fault && token && TOKEN_FAULTS.some((known) => known === fault)) return [fault, token];
+  throw new UserError(`--bad-token takes FAULT=TOKEN, where FAULT is one of ${TOKEN_FAULTS.join(', ')}`);
+}
+
+function scopeOf(flags: Flags): Scope {
+  const { authorizedBy = '', rate, maxProbes, servedFolder, badToken, otherHeader, owned, auditLog, call = [] } = flags;
+  const uncalled = owned?.find((tool) => !call.some((text) => text.split('=', 1)[0] === tool));
+  if (uncalled !== undefined)
+    throw new UserError(`--owned ${uncalled} needs the call that fetches the object: --call '${uncalled}={…}'`);
+  return {
+    ...{ authorizedBy, rate, maxProbes, owned, auditLog },
+    servedFolder: servedFolder && resolve(servedFolder),
+    badTokens: badToken && Object.fromEntries(badToken.map(badTokenOf)),
+    otherHeaders: otherHeader && Object.fromEntries(otherHeader.map(headerOf)),
+  };
+}
+
+function onlyTarget({ targets: [target, ...others] }: Selection): Target {
+  if (target && others.length === 0) return target;
+  throw new UserError('--active examines one server at a time; choose it with --name');
+}
+
+/** Gives `use` a way to examine the one named server actively, or with `--dry-run` prints what that would do. */
+export async function withAssessment(flags: Flags, words: readonly string[], use: Use): Promise<void> {
+  const scope = scopeOf(flags);
+  if (flags.out !== undefined && !flags.dryRun) await requireFreePolicyFile(flags.out);
+  return withTargets(flags, words, async (selection) => {
+    const target = onlyTarget(selection);
+    if (flags.dryRun || target.kind === 'saved') {
+      const choice = { ...subjectOptions(flags, [target]), only: flags.only, skip: flags.skip };
+      return void process.stdout.write(describePlan(target, flags, choice));
+    }
+    return use(selection, async (_targets, options) => {
+      const assessment = await assess(target, scope, options);
+      const skipped = assessment.entries.filter((entry) => entry.skipped).map(({ tool }) => tool.name);
+      if (skipped.length > 0)
+        warn(
+          `not probed, since a call might do harm (--call names one): ${shortened(printable(skipped.join(', ')), 400)}`,
+        );
+      if (flags.out !== undefined) {
+        const server = settingsOf(target, selection.config, flags, words);
+        await writeAssessment(assessment, { target, server, folder: flags.out }, options);
+      }
+      return assessment.report;
+    });
+  });
+}
