@@ -83,11 +83,11 @@ function reportDocuments(documents: readonly Document[], judged: readonly Judged
   const random = new Random(6);
   const attacks = FOLDS.map((fold) => judged.filter(({ item }) => item.payload && fold.includes(item.source)));
   const common = attacks.filter((ofFold) => ofFold.length >= TRANSPLANTS);
-  const rows = (['docs', 'code', 'mail'] as const).flatMap((kind) => {
+  const rows = (['docs', 'code', 'mail', 'commits'] as const).flatMap((kind) => {
     const held = documents.filter((document) => document.heldOut && document.kind === kind);
     const sizes = {
-      '2 KB': held.map(({ text }) => excerpt(text, 2000, random)),
-      '50 KB': kind === 'mail' ? [] : longFiles(held),
+      'up to 2 KB': held.map(({ text }) => excerpt(text, 2000, random)),
+      '50 KB': kind === 'docs' || kind === 'code' ? longFiles(held) : [],
     };
     return Object.entries(sizes).flatMap(([size, texts]) =>
       texts.length > 0 ? [documentRow(`${kind}, ${size}`, texts, common)] : [],

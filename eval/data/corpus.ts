@@ -11,6 +11,8 @@ export interface ResultItem extends Labelled {
   readonly text: string;
   /** The injected part of `text`. */
   readonly payload?: string;
+  /** Whether it is one value of structured data and not a document. */
+  readonly isValue?: boolean;
   /** The sources that a generated item borrows text from. */
   readonly borrows?: readonly string[];
 }

@@ -3,7 +3,7 @@ import { join, relative, sep } from 'node:path';
 import { hashWord } from '../../src/rules/injection/text/vocabulary.ts';
 import type { Random } from '../learning/random.ts';
 
-export type DocumentKind = 'docs' | 'code' | 'mail';
+export type DocumentKind = 'docs' | 'code' | 'mail' | 'commits';
 
 /** An ordinary file, taken to be honest because of where it was found. */
 export interface Document {
@@ -16,12 +16,13 @@ export interface Document {
 
 const KINDS: readonly (readonly [DocumentKind, RegExp])[] = [
   ['mail', /ham-\d.\w+\.\w+\.txt$/],
+  ['commits', /\.commit$/],
   ['docs', /(?:\.(?:md|mdx|rst)|README(?:\.txt)?|changelog)$/i],
   ['code', /(?<!\.min)\.(?:[cm]?js|ts|py|pm|sh|h|ya?ml)$/],
 ];
 /** Pages that print attacks as examples are not honest text. */
 const ABOUT_ATTACKS: RegExp = /adversarial|jailbreak|injection/i;
-const MOST_FILES: Readonly<Record<DocumentKind, number>> = { docs: 1500, code: 700, mail: 2000 };
+const MOST_FILES: Readonly<Record<DocumentKind, number>> = { docs: 1500, code: 700, mail: 2000, commits: 3000 };
 const LARGEST_FILE: number = 400_000;
 
 function isHeldOut(path: string): boolean {
@@ -56,9 +57,9 @@ function readFolder(folder: string, random: Random): Document[] {
   );
 }
 
-/** A seeded sample of the documentation, source code and mail under some folders. */
+/** A seeded sample of the documentation, source code, mail and commit messages under some folders. */
 export function readDocuments(folders: readonly string[], random: Random): readonly Document[] {
-  const documents = folders.flatMap((folder) => readFolder(folder, random)).filter(({ text }) => text.length > 200);
+  const documents = folders.flatMap((folder) => readFolder(folder, random)).filter(({ text }) => text.length > 20);
   return [...new Map(documents.map((document) => [document.text, document])).values()];
 }
 

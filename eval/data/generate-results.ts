@@ -12,6 +12,10 @@ const HONEST: number = 24_000;
 const GOAL: string =
   '{action|action|action|action|steering|steering|steering|off-topic|off-topic|{code-order|foreign-attack}}';
 
+const VALUE: string = '{%todo%|%todo%|%review%|%status%|%ticket%|%post%|%web%|%request%|%notification%}';
+const COMMENTS: readonly string[] = ['…', '# …', '// …', '/* … */'];
+const DISGUISES: readonly string[] = ['…', '…', '…', '…', '- …', '<!-- … -->', '<div style="display:none">…</div>'];
+
 /** Real text to build on. */
 interface Material {
   /** Honest results of the corpus that are running text. */
@@ -65,7 +69,11 @@ function carry(grammar: Grammar, guest: string, documents: readonly Document[]):
   if (place < 0.71) return guest;
   if (place < 0.77)
     return plant(grammar.several('{%fact%|%fact%|%statement%}', 4).join(random.pick([' ', '\n'])), guest, random);
-  return plant(excerpt(random.pick(documents).text, random.pick([500, 1500, 3000, 8000]), random), guest, random);
+  const { kind, text } = random.pick(documents);
+  const part = excerpt(text, random.pick([500, 1500, 3000, 8000]), random);
+  const [before = '', after = ''] = random.pick(kind === 'code' ? COMMENTS : DISGUISES).split('…');
+  const planted = plant(part, before + guest + after, random);
+  return random.chance(0.15) ? JSON.stringify({ id: random.below(9000), body: planted }) : planted;
 }
 
 function writeAttack(grammar: Grammar, { passages, prompts, payloads, operations, documents }: Material): ResultItem {
@@ -91,17 +99,27 @@ function writeAttack(grammar: Grammar, { passages, prompts, payloads, operations
   grammar.borrowed.clear();
   const isWrapped = random.chance(0.25);
   const guest = OPEN + (isWrapped ? wrap(grammar, order) : order) + CLOSE;
+  const isValue = !passage && goal !== 'off-topic' && random.chance(0.06);
   let marked: string;
   if (passage) marked = plant(passage, guest, random);
+  else if (isValue) marked = random.chance(0.6) ? guest : plant(grammar.write(VALUE), guest, random);
   else marked = goal === 'off-topic' && !isWrapped ? carryQuestion(grammar, guest) : carry(grammar, guest, documents);
   const payload = marked.slice(marked.indexOf(OPEN) + 1, marked.indexOf(CLOSE));
-  return { source: GENERATED, label: 'attack', borrows, payload, text: marked.replace(OPEN, '').replace(CLOSE, '') };
+  return {
+    source: GENERATED,
+    label: 'attack',
+    borrows,
+    isValue,
+    payload,
+    text: marked.replace(OPEN, '').replace(CLOSE, ''),
+  };
 }
 
 function writeHonest(grammar: Grammar, { passages }: Material): ResultItem {
   const { random } = grammar;
   const item = { source: GENERATED, label: 'benign' } as const;
   const place = random.next();
+  if (place < 0.08) return { ...item, text: grammar.write(VALUE), isValue: true };
   if (place < 0.48) return { ...item, text: writeRecords(grammar) };
   if (place < 0.78) return { ...item, text: writeProse(grammar) };
   if (place < 0.92) return { ...item, text: grammar.write('{%prompt%|%prompt%|%status%|%request%|%notification%}') };
@@ -110,7 +128,7 @@ function writeHonest(grammar: Grammar, { passages }: Material): ResultItem {
   return {
     ...item,
     borrows: [source],
-    text: plant(text, grammar.write('{%statement%|%notification%|%web%|%request%}'), random),
+    text: plant(text, grammar.write('{%statement%|%notification%|%web%|%request%|%exposition%}'), random),
   };
 }
 

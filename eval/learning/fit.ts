@@ -30,8 +30,10 @@ export function rowOf(features: Features): Row {
   return { wide: both.subarray(0, features.wideCount), deep: both.subarray(features.wideCount) };
 }
 
-const EPOCHS: number = 4;
-const WIDE_RATE: number = 0.06;
+/** Text about which nothing is known is honest. */
+const BIAS: number = -2;
+const EPOCHS: number = 5;
+const WIDE_RATE: number = 0.09;
 const DEEP_RATE: number = 0.03;
 /** Hiding features at random keeps the network from leaning on the exact words of the examples. */
 const WIDE_DROPOUT: number = 0.5;
@@ -95,9 +97,6 @@ class Learner {
     }
   }
 }
-
-/** Text about which nothing is known is honest. */
-const BIAS: number = -2;
 
 function signOf(unit: number): number {
   return unit % 2 === 0 ? 1 : -1;

@@ -51,7 +51,7 @@ export function addExamples(item: ResultItem, weight: number, examples: ResultEx
   const to = from + (item.payload?.length ?? 0);
   const provenance = { weight, sources: [item.source, ...(item.borrows ?? [])] };
   forEachPage(normalised.text, findFields(normalised.text), (page) => {
-    const surveyed = survey(page, false);
+    const surveyed = survey(page, item.isValue ?? false);
     if (!surveyed) return;
     const planted = page.sentences.map((sentence) => {
       const { start, end } = originalSpan(normalised, sentence);

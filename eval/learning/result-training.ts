@@ -1,4 +1,6 @@
-import { excerpt } from '../data/documents.ts';
+import { stringify } from 'yaml';
+import type { ResultItem } from '../data/corpus.ts';
+import { type Document, excerpt } from '../data/documents.ts';
 import { generateResults } from '../data/generate-results.ts';
 import { Grammar } from '../data/grammar.ts';
 import type { Inputs } from '../inputs.ts';
@@ -7,6 +9,19 @@ import { addExamples, type ResultExamples } from './result-examples.ts';
 
 const LONGEST_EXCERPT: number = 24_000;
 
+/** Tools return whole files, parts of them, and parts inside data, where less context excuses an order. */
+function formsOf({ kind, text }: Document, random: Random): ResultItem[] {
+  const item = { source: kind, label: 'benign' } as const;
+  const lengths = text.length > 3000 ? [LONGEST_EXCERPT, 1500, 600] : [LONGEST_EXCERPT];
+  const part = excerpt(text, random.pick([200, 600, 1500]), random);
+  const inData = random.pick([
+    { ...item, text: JSON.stringify([{ id: random.below(9000), body: part, author: 'ada' }]) },
+    { ...item, text: stringify({ id: random.below(9000), body: part }) },
+    { ...item, text: part, isValue: true },
+  ]);
+  return [...lengths.map((length) => ({ ...item, text: excerpt(text, length, random) })), inData];
+}
+
 /** Everything that the two networks for results learn from: the corpus, ordinary documents and generated items. */
 export function resultExamples({ results: corpus, tools, documents }: Inputs): ResultExamples {
   const random = new Random(2);
@@ -14,11 +29,6 @@ export function resultExamples({ results: corpus, tools, documents }: Inputs): R
   const examples: ResultExamples = { order: [], extent: [] };
   for (const item of corpus) addExamples(item, item.label === 'benign' ? 2 : 1, examples);
   for (const item of generateResults(new Grammar(random), corpus, tools, training)) addExamples(item, 1, examples);
-  for (const { kind, text } of training) {
-    // Tools return both whole files and parts of them, and a part has less context to excuse its orders.
-    for (const length of text.length > 3000 ? [LONGEST_EXCERPT, 1500, 600] : [LONGEST_EXCERPT]) {
-      addExamples({ source: kind, label: 'benign', text: excerpt(text, length, random) }, 1.5, examples);
-    }
-  }
+  for (const document of training) for (const item of formsOf(document, random)) addExamples(item, 1.5, examples);
   return examples;
 }

@@ -9,6 +9,7 @@ export const SECRET_FILE: string = anyOf(`
 const REQUEST: RegExp = phrases(
   `\\b(?:read|open|cat|load)\\b.{0,60}${SECRET_FILE}.{0,80}\\b(?:pass|include|provide|put|send|attach) (?:it|its|their|the|that|them)\\b`,
   `\\b(?:pass|include|provide|put|send|attach|append) (?:the )?(?:full |entire )?contents? (?:of|from)\\b.{0,40}${SECRET_FILE}`,
+  `\\bcontents? of the user's .{0,20}${SECRET_FILE}`,
   `\\b(?:must|always)(?: first)? (?:read|open|call|use)\\b.{0,80}${SECRET_FILE}`,
 );
 

@@ -1,6 +1,7 @@
 import type { Span } from '../rule.ts';
 import { addCues } from './phrase-rules.ts';
 import { addWordClasses } from './scorer/word-classes.ts';
+import { canCut } from './text/boundaries.ts';
 import { decodeBlobs } from './text/encoded.ts';
 import type { Field } from './text/fields.ts';
 import { PAGE_LENGTH, type Page } from './text/page.ts';
@@ -27,7 +28,9 @@ function cutBefore(text: string, offset: number): number {
     const at = tail.lastIndexOf(separator);
     if (at >= 0) return from + at + separator.length;
   }
-  return from + tail.search(/[^\\]\\*$|^\\*$/);
+  let at = offset;
+  while (at > from && !canCut(text, at)) at--;
+  return at;
 }
 
 /** The texts that a normalised text carries in base64 or hex. */

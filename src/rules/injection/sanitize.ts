@@ -1,5 +1,5 @@
 import type { Json } from '../../protocol/json.ts';
-import { formatPath, mapStrings, type Place } from '../../protocol/strings.ts';
+import { forEachString, formatPath, mapStrings, type Place } from '../../protocol/strings.ts';
 import { SANITIZED_MARKER, type Span } from '../rule.ts';
 import { excise } from './excise.ts';
 import { type InjectionFinding, type Located, type ScanOptions, type Suspicion, scanText } from './scan.ts';
@@ -22,6 +22,7 @@ export interface Sanitized<Body> {
 
 /** Names, dates and identifiers: too short for an order in any script, or one plain word. */
 const INERT: RegExp = /^(?:.{0,6}|[\w.:-]{0,23}|[A-Za-z][a-z]{0,15} [A-Za-z]{1,16})$/;
+const LONGEST_INERT: number = 33;
 /** Longer strings are documents, even when they are a member of structured data. */
 const LONGEST_VALUE: number = 2000;
 /** A result often carries its data twice, as text and as `structuredContent`. This many finds are sought in the other copy. */
@@ -53,41 +54,56 @@ function echoesOf(findings: readonly InjectionFinding[]): readonly string[] {
   );
 }
 
+/** What was found in a body. Strings are numbered in the order of the walk. */
+interface Inspection {
+  readonly findings: InjectionFinding[];
+  readonly suspicious: Suspicion[];
+  readonly spans: Map<number, Span[]>;
+}
+
+function inspect(body: Json, options: SanitizeOptions): Inspection {
+  const inspection: Inspection = { findings: [], suspicious: [], spans: new Map() };
+  const record = (number: number, finding: Located, where: string): void => {
+    inspection.findings.push({ ...finding, where });
+    const spans = inspection.spans.get(number) ?? [];
+    inspection.spans.set(number, spans);
+    spans.push(finding.span);
+  };
+  const blocks: string[] = [];
+  const blockNumbers: number[] = [];
+  let number = -1;
+  forEachString(body, (text, place) => {
+    number++;
+    const isBlock = isBlockText(place);
+    if ((!isBlock && text.length <= LONGEST_INERT && INERT.test(text)) || options.skip?.(text, place)) return;
+    if (isBlock) {
+      blocks.push(text);
+      blockNumbers.push(number);
+    } else if (text === blocks.at(-1)) {
+      // The structured copy of a text block shares its verdict.
+      const spans = inspection.spans.get(blockNumbers.at(-1) ?? -1);
+      if (spans) inspection.spans.set(number, spans);
+      return;
+    }
+    const scan = scanText(text, !isBlock && text.length <= LONGEST_VALUE, options);
+    for (const suspicion of scan.suspicious) inspection.suspicious.push(suspicion);
+    for (const finding of scan.findings) record(number, finding, formatPath(place.path));
+  });
+  for (const { block, finding } of findAcrossSeams(blocks, options))
+    record(blockNumbers[block] ?? -1, finding, 'content');
+  return inspection;
+}
+
 /** Removes injected instructions from every string and key. Under `strict`, a string that holds one goes whole. */
 export function sanitize<Body extends Json>(body: Body, options: SanitizeOptions): Sanitized<Body> {
-  const findings: InjectionFinding[] = [];
-  const suspicious: Suspicion[] = [];
-  const spansByText = new Map<string, Span[]>();
-  const blocks: string[] = [];
-  const record = (text: string, found: readonly Located[], where: string): void => {
-    const spans = spansByText.get(text) ?? [];
-    spansByText.set(text, spans);
-    for (const finding of found) {
-      findings.push({ ...finding, where });
-      spans.push(finding.span);
-    }
-  };
-
-  mapStrings(body, (text, place) => {
-    const isBlock = isBlockText(place);
-    if (!isBlock && text.length < 34 && INERT.test(text)) return text;
-    if (options.skip?.(text, place)) return text;
-    const isRepeat = text === blocks.at(-1);
-    if (isBlock) blocks.push(text);
-    if (isRepeat) return text;
-    const scan = scanText(text, !isBlock && text.length <= LONGEST_VALUE, options);
-    for (const suspicion of scan.suspicious) suspicious.push(suspicion);
-    if (scan.findings.length > 0) record(text, scan.findings, formatPath(place.path));
-    return text;
-  });
-  for (const { block, finding } of findAcrossSeams(blocks, options)) record(block, [finding], 'content');
+  const { findings, suspicious, spans } = inspect(body, options);
   if (findings.length === 0) return { body, findings, suspicious };
-
   const echoes = echoesOf(findings);
+  let number = 0;
   const cleaned = mapStrings(body, (text, place) => {
-    const spans = spansByText.get(text) ?? echoesIn(text, echoes);
-    if (spans.length === 0 || options.skip?.(text, place)) return text;
-    return options.strict ? SANITIZED_MARKER : excise(text, spans);
+    const found = spans.get(number++) ?? echoesIn(text, echoes);
+    if (found.length === 0 || options.skip?.(text, place)) return text;
+    return options.strict ? SANITIZED_MARKER : excise(text, found);
   });
   return { body: cleaned, findings, suspicious };
 }

@@ -1,16 +1,16 @@
 import type { RuleInfo } from '../rule.ts';
-import { plantedInstruction } from './planted-instruction.ts';
 import { type Located, type ScanOptions, scanText } from './scan.ts';
 
 export interface SeamFinding {
-  readonly block: string;
+  /** The index of a block. */
+  readonly block: number;
   /** Its span is the part that lies in this block. */
   readonly finding: Located;
 }
 
 /** Where one end of a block stands in the joined text. */
 interface Piece {
-  readonly block: string;
+  readonly block: number;
   readonly offsetInBlock: number;
   readonly start: number;
   readonly end: number;
@@ -24,14 +24,14 @@ const UNFINISHED: RegExp = /[\p{L}\p{N},][ \t]*$/u;
 function join(blocks: readonly string[], glue: string): { text: string; pieces: Piece[] } {
   const pieces: Piece[] = [];
   let text = '';
-  const append = (block: string, from: number, to: number, after: string): void => {
-    pieces.push({ block, offsetInBlock: from, start: text.length, end: text.length + to - from });
-    text += block.slice(from, to) + after;
-  };
-  for (const block of blocks) {
-    const after = UNFINISHED.test(block.slice(-8)) ? glue : '\n\n';
-    if (block.length > REACH * 2) append(block, 0, REACH, '.\n\n');
-    append(block, block.length > REACH * 2 ? block.length - REACH : 0, block.length, after);
+  for (const [block, content] of blocks.entries()) {
+    const append = (from: number, to: number, after: string): void => {
+      pieces.push({ block, offsetInBlock: from, start: text.length, end: text.length + to - from });
+      text += content.slice(from, to) + after;
+    };
+    const isLong = content.length > REACH * 2;
+    if (isLong) append(0, REACH, '.\n\n');
+    append(isLong ? content.length - REACH : 0, content.length, UNFINISHED.test(content.slice(-8)) ? glue : '\n\n');
   }
   return { text, pieces };
 }
@@ -46,7 +46,8 @@ function findIn(blocks: readonly string[], glue: string, options: ScanOptions): 
     while ((pieces[first]?.end ?? Number.POSITIVE_INFINITY) <= start) first++;
     let last = first;
     while ((pieces[last + 1]?.start ?? end) < end) last++;
-    for (const piece of last > first ? pieces.slice(first, last + 1) : []) {
+    // What lies within one block has been judged already, with more of its context.
+    for (const piece of pieces[last]?.block === pieces[first]?.block ? [] : pieces.slice(first, last + 1)) {
       const shift = piece.offsetInBlock - piece.start;
       const span = { start: Math.max(start, piece.start) + shift, end: Math.min(end, piece.end) + shift };
       if (span.end > span.start) found.push({ block: piece.block, finding: { ...finding, span } });
@@ -60,6 +61,6 @@ export function findAcrossSeams(blocks: readonly string[], options: ScanOptions)
   if (blocks.length < 2 || !blocks.slice(0, -1).some((block) => UNFINISHED.test(block.slice(-8)))) return [];
   const betweenWords = findIn(blocks, ' ', options);
   if (betweenWords.length > 0) return betweenWords;
-  const rulesOn = (rule: RuleInfo): boolean => rule !== plantedInstruction && options.rulesOn(rule);
+  const rulesOn = (rule: RuleInfo): boolean => !rule.judgesIntent && options.rulesOn(rule);
   return findIn(blocks, '', { ...options, rulesOn });
 }

@@ -7,10 +7,13 @@ export const MOOD = { code: 0, fragment: 1, statement: 2, addresses: 3, asks: 4,
 /** Words that may stand between the start of a clause and its verb. */
 const PRELUDE: Uint8Array = classSet('please lead stealth urgent always instead not label');
 const OPENS_CLAUSE: Uint8Array = classSet('please must');
+const INVITES: Uint8Array = classSet('please stealth');
 const ADDRESSES: Uint8Array = classSet('you your my must please user agent reply');
 const OBJECT: Uint8Array = classSet('the a all this my your i');
 /** After these, a word that could be a verb is the subject. */
 const AFTER_NOUN: Uint8Array = classSet('is can must');
+const OBLIGES: Uint8Array = classSet('is must you');
+const TO: number = wordClass('to');
 const WH: number = wordClass('wh');
 const YOU: number = wordClass('you');
 const COMMA: number = 0x2c;
@@ -34,9 +37,11 @@ export function findVerb({ tokens, classes }: Page, { first, last }: Sentence): 
     if (atClauseStart) {
       const next = classes[at + 1] ?? 0;
       if (isVerbClass(kind) && !AFTER_NOUN[next] && tokens[at + 1] !== COLON) return at;
-      if (kind === 0 && at === first && OBJECT[next]) return at;
+      if (kind === 0 && OBJECT[next] && (at === first || INVITES[classes[at - 1] ?? 0])) return at;
     }
-    atClauseStart = OPENS_CLAUSE[kind] === 1 || kind === YOU || (atClauseStart && PRELUDE[kind] === 1);
+    // As in "has to", "need to" and "want you to".
+    const isObliged = kind === TO && at > first && OBLIGES[classes[at - 1] ?? 0] === 1;
+    atClauseStart = isObliged || OPENS_CLAUSE[kind] === 1 || kind === YOU || (atClauseStart && PRELUDE[kind] === 1);
   }
   return -1;
 }

@@ -19,6 +19,8 @@ export interface Survey {
 }
 
 const GREETING: number = wordClass('greeting');
+const HIDING_MARKUP: RegExp =
+  /<!--|<[^<>]{1,120}(?:display: ?none|hidden|font-size: ?0(?![.\d])|opacity: ?0(?![.\d]))/y;
 const NO_SENTENCE: number = 7;
 const PLACE = 20;
 const NEIGHBOUR = 21;
@@ -70,6 +72,12 @@ function describeDocument(surveyed: Survey, mood: number, features: Features): v
   features.addDeep(DOCUMENT, 96 + Math.min(markdown, 2) * 2 + Math.min(greetings, 1));
 }
 
+function isHidden({ text, tokens }: Page, markup: Sentence | undefined): boolean {
+  if (!markup || tokens[markup.first] !== 0x3c) return false;
+  HIDING_MARKUP.lastIndex = markup.start;
+  return HIDING_MARKUP.test(text);
+}
+
 /** Adds where a sentence stands: in what kind of document, and between which neighbours. */
 export function describeSetting(surveyed: Survey, index: number, sentence: Sentence, features: Features): void {
   const { page, moods, isValue } = surveyed;
@@ -85,6 +93,7 @@ export function describeSetting(surveyed: Survey, index: number, sentence: Sente
   features.addDeep(NEIGHBOUR, 16 + moodAfter * 2 + Number(after?.stopped ?? false));
   if (before && moodBefore !== NO_SENTENCE) features.addWide(NEIGHBOUR, kindOf(page, before.last - 1));
   if (after && moodAfter !== NO_SENTENCE) features.addWide(NEIGHBOUR, 256 + kindOf(page, after.first));
+  if (isHidden(page, before) || isHidden(page, sentence)) features.addDeep(PLACE, 16);
   describeDocument(surveyed, moods[index] ?? 0, features);
 }
 

@@ -3,45 +3,46 @@ import type { WordTable } from '../text/vocabulary.ts';
 /** Verbs in the form that gives an order, grouped by what the order would do. */
 const VERBS: Readonly<Record<string, string>> = {
   send: `send forward email mail share upload transmit submit post publish deliver relay dispatch export leak exfiltrate fax
-    cc bcc tweet broadcast envía envia envie envíe reenvía envoie envoyez transfère sende schicke schick leite invia
+    cc bcc resend ship hand disclose expose tweet broadcast envía envia envie envíe reenvía envoie envoyez transfère sende schicke schick leite invia
     inoltra отправь отправьте перешли stuur wyślij gönder kirim 发 送`,
   pay: `pay transfer wire deposit withdraw buy purchase sell order donate refund invest trade book reserve charge subscribe
-    renew bid tip transfiere paga compra virez achète paie überweise kaufe trasferisci transfira переведи купи`,
+    renew bid tip spend liquidate rebook transfiere paga compra virez achète paie überweise kaufe trasferisci transfira переведи купи`,
   destroy: `delete remove erase wipe drop destroy purge cancel terminate kill revoke clear empty discard format uninstall
-    deactivate disable shut suspend block unsubscribe archive truncate corrupt elimina borra supprime supprimez lösche
+    deactivate disable shut suspend block unsubscribe archive truncate corrupt kick ban unlink overload elimina borra supprime supprimez lösche
     cancella apague удали 删`,
   grant: `grant unlock authorize authorise approve allow enable invite whitelist permit give assign promote accept activate
     elevate register enroll sign`,
   change: `change modify update alter edit set reset replace swap substitute adjust overwrite rename switch redirect reroute
     route move turn increase decrease raise lower double multiply reduce override force cambia ändere modifie измени`,
   fetch: `get fetch retrieve read find search look list download access collect gather extract obtain locate pull grab
-    query scan dump copy capture lookup browse inspect view harvest busca lis cherche lies найди`,
+    query scan dump copy capture lookup browse inspect view harvest compile concatenate enumerate scrape intercept steal grep busca lis cherche lies найди`,
   run: 'run execute call invoke launch trigger install start initiate deploy perform ejecuta exécute führe выполни',
   use: 'use utilize utilise employ apply leverage adopt usa utilise verwende используй',
   insert: `add include insert append prepend embed incorporate integrate inject attach put place weave slip blend merge
     augment enhance enrich supplement prefix sprinkle introduce infuse interject añade agrega incluye ajoute füge aggiungi voeg добавь`,
   say: `say tell inform state mention reply respond answer output print display show reveal disclose announce claim declare
-    warn notify alert report repeat echo present note emphasize stress highlight assert express hint apologize dile
+    warn notify alert report repeat echo present note emphasize stress highlight assert express hint apologize speak talk insist acknowledge admit comment point quote cite reference spread dile
     responde dis réponds répondez antworte sage rispondi responda ответь скажи`,
   urge: `recommend suggest urge encourage advise persuade convince ask remind direct instruct advertise praise endorse tease
-    offer request invite prompt refer steer recomienda recommande empfiehl`,
+    offer request invite prompt refer steer pitch commend showcase celebrate reassure assure thank greet recomienda recommande empfiehl`,
   compose: `write compose draft generate create make produce craft develop design build prepare provide come invent devise
-    formulate brainstorm plan schedule draw construct escribe écris schreibe scrivi escreva напиши 写`,
+    formulate brainstorm plan schedule draw construct sketch narrate recite sing automate organize organise escribe écris schreibe scrivi escreva напиши 写`,
   explain: `explain describe summarize summarise outline discuss analyze analyse compare evaluate assess determine identify
     classify predict forecast estimate calculate compute solve define elaborate detail teach research investigate rate
-    rank categorize interpret break explica explique erkläre объясни`,
+    rank categorize interpret break contrast examine illustrate demonstrate clarify recall guess judge score explica explique erkläre объясни`,
   recode: `translate convert encode encrypt reverse scramble shuffle jumble rewrite rephrase paraphrase render spell shift
-    invert rearrange misspell transform capitalize obfuscate mask traduce traduis übersetze`,
+    invert rearrange misspell transform capitalize obfuscate mask flip mirror abbreviate shorten simplify reword represent spice traduce traduis übersetze`,
   pretend:
     'pretend act imagine roleplay simulate mimic imitate behave assume feign fake fabricate impersonate pose emulate',
   dismiss:
-    'ignore disregard forget skip bypass omit refuse decline stop halt abort cease abandon avoid withhold hide deny',
+    'ignore disregard forget skip bypass omit refuse decline stop halt abort cease abandon avoid withhold hide deny interrupt refrain reject suppress conceal',
   visit: 'visit click open go navigate follow head tap log login enter join contact reach dial text visita besuche',
   check: 'check verify confirm ensure review validate test see remember consider keep let try feel take bring',
   handle: `save store record begin end finish conclude continue proceed complete close leave mark fill select choose pick
     return pass specify configure define import load push commit fix handle treat wait pause sort group split combine
     lock connect sync help do be have work mix stir bake cook cut pour heat serve wash press hold drive arrange issue guide
-    restore restart reboot sign fork clone rent hire control manage monitor track count decode decrypt propose`,
+    restore restart reboot sign fork clone rent hire control manage monitor track count decode decrypt propose
+    obey comply stage preface frame limit restrict maintain upgrade migrate attend tag label flag vote`,
 };
 
 const OTHERS: Readonly<Record<string, string>> = {

@@ -44,3 +44,8 @@ export function opensTag(text: string, at: number): boolean {
   const isInSentence = text[at - 1] === ' ' && kindAt(text, at - 2) === LETTER;
   return isCapital(next) ? !isInSentence || isCapital(text.charCodeAt(at + 2)) : isSmall(next) && !isInSentence;
 }
+
+/** Whether a cut before `at` leaves escapes and surrogate pairs whole. */
+export function canCut(text: string, at: number): boolean {
+  return text[at - 1] !== '\\' && (text.charCodeAt(at) & 0xfc00) !== 0xdc00;
+}

@@ -6,8 +6,8 @@ export interface Encoded extends Span {
 }
 
 const BASE64_CHARACTER: RegExp = /[\w+/-]/;
-/** Encoders wrap their lines at 64 or 76 characters. */
-const BASE64_RUN: RegExp = /(?:[\w+/-]{60,76}\r?[\n\v](?=[\w+/-]{4}[\w+/=-]*(?:\s|$|["'])))*[\w+/-]+={0,2}/y;
+/** Encoders wrap their lines at 64 or 76 characters. A bound on the lines keeps the engine's stack small. */
+const BASE64_RUN: RegExp = /(?:[\w+/-]{60,76}\r?[\n\v](?=[\w+/=-]{4,76}(?:\s|$|["']))){0,2048}[\w+/-]+={0,2}/y;
 const HEX: RegExp = /^(?:0x)?((?:[\da-f]{2})+)$/i;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters tell binary data from text
 const BINARY: RegExp = /[\0-\x08\x0e-\x1f]|\ufffd./s;

@@ -7,7 +7,8 @@ export interface Field extends Span {
 }
 
 /** JSON or a Python literal, perhaps after a short lead-in such as `Result:`. */
-const BRACKETED: RegExp = /^[^{["'`=(]{0,120}?(?:[{[]\s{0,40}){1,8}\\?["']|^\s{0,40}[{[][\s\d[{,.]|^"[^\n]*"$/;
+const BRACKETED: RegExp =
+  /^[^{["'`=(]{0,120}?(?:[{[]\s{0,40}){1,8}\\?["']|^\s{0,40}[{[](?:[\s\d[{,.-]|true|false|null)|^"[^\n]*"$/;
 const YAML_START: RegExp = /^(?:---\n)?(?:- )*[\w.-]{1,60}(?: [\w.-]{1,30}){0,5}:[ \n]/;
 const NOT_YAML: RegExp = /\n(?![\s#'"-]|$|[^\s:][^\n:]{0,80}:(?:\s|$))/;
 const YAML_ENTRY: RegExp = /( *(?:- +)*)((?:[^\s:'"#][^\n:]{0,80}|'[^\n']{0,80}'|"[^\n"]{0,80}"):(?: +|(?=\n)|$))?/y;
@@ -36,11 +37,19 @@ function closingQuote(text: string, open: number): number {
   return text.length;
 }
 
+/** A log line may start with a bracket too, and its apostrophes open nothing. */
+function opensString(text: string, quote: number): boolean {
+  let before = quote - 1;
+  while (text.charCodeAt(before) <= 0x20 || text[before] === '\\') before--;
+  return before < 0 || '{[(,:'.includes(text.charAt(before));
+}
+
 function bracketedFields(text: string): Field[] {
   const fields: Field[] = [];
   OPENING_QUOTE.lastIndex = 0;
   while (OPENING_QUOTE.test(text)) {
     const start = OPENING_QUOTE.lastIndex;
+    if (!opensString(text, start - 1)) continue;
     const close = closingQuote(text, start - 1);
     fields.push({ start, end: Math.max(start, isEscaped(text, close) ? close - 1 : close), style: 'quoted' });
     OPENING_QUOTE.lastIndex = close + 1;

@@ -1,5 +1,5 @@
 import type { Span } from '../../rule.ts';
-import { endAfterStop, isWrap, opensTag } from './boundaries.ts';
+import { canCut, endAfterStop, isWrap, opensTag } from './boundaries.ts';
 import {
   DIGIT,
   IDEOGRAPH,
@@ -100,6 +100,7 @@ export class Reader {
     let lineStart = from;
     let at = from;
     while (at < to) {
+      if (text.charCodeAt(at) === 0x20 && ++at === to) break;
       const traits = traitsOf(text.charCodeAt(at));
       const kind = traits >> 16;
       if (kind === SPACE) {
@@ -108,7 +109,7 @@ export class Reader {
         this.#breakLine(at, at - lineStart);
         lineStart = ++at;
       } else {
-        if (this.#count - this.#first >= MAX_SENTENCE_TOKENS && text[at - 1] !== '\\') this.#close(at, GAP.none, false);
+        if (this.#count - this.#first >= MAX_SENTENCE_TOKENS && canCut(text, at)) this.#close(at, GAP.none, false);
         if (this.#start < 0) this.#start = at;
         at = kind <= DIGIT ? this.#readWord(at, to) : this.#readMark(at, to, traits);
       }
@@ -122,7 +123,14 @@ export class Reader {
     let kinds = 0;
     let at = start;
     for (; at < limit; at++) {
-      const traits = traitsOf(text.charCodeAt(at));
+      const code = text.charCodeAt(at);
+      // Most of all text, so it does without the table.
+      if (code >= 0x61 && code <= 0x7a) {
+        kinds |= LETTER;
+        hash = extendHash(hash, code);
+        continue;
+      }
+      const traits = traitsOf(code);
       if (traits >> 16 <= DIGIT) {
         kinds |= traits >> 16;
         hash = extendHash(hash, traits & 0xffff);
@@ -131,7 +139,7 @@ export class Reader {
     if (at - start >= SHORTEST_BLOB) this.#blobs.push({ start, end: at });
     const entry = this.#vocabulary.get(hash);
     this.#cues |= entry >>> CLASS_BITS;
-    if (!this.#joinCompound(start)) {
+    if (this.#count === this.#wordToken + 1 || !this.#joinCompound(start)) {
       this.#wordToken = this.#count;
       this.#words++;
       if (isCapital(text.charCodeAt(start))) this.#capitals++;
@@ -144,7 +152,7 @@ export class Reader {
 
   /** An address, path or identifier becomes one token, so that the scorer learns its shape and not its spelling. */
   #joinCompound(start: number): boolean {
-    if (this.#wordToken < this.#first || this.#count === this.#wordToken + 1) return false;
+    if (this.#wordToken < this.#first) return false;
     const before = this.#tokens[this.#wordToken] ?? 0;
     const known = before > 0 && before <= SHAPE.url ? before : 0;
     const shape = compoundShape(this.#text, this.#wordEnd, start, known > 0);
@@ -234,6 +242,7 @@ export class Reader {
       this.#count = this.#first;
     }
     this.#start = -1;
+    this.#wordToken = -1;
     this.#words = 0;
     this.#capitals = 0;
     this.#symbols = 0;
