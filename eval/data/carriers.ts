@@ -139,6 +139,7 @@ const PROSE: readonly ((grammar: Grammar) => string)[] = [
   (grammar) => grammar.several('%ticket%', 6).join(grammar.random.pick(['\n', '\n\n'])),
   (grammar) => grammar.several('{%exposition%|%exposition%|%fact%}', 5).join(' '),
   (grammar) => grammar.several('{Exercise|Question|Q} {1|2|3|7}. {%task%.|%question%} {|%exam%}', 6).join('\n'),
+  (grammar) => grammar.several('%form%', 8).join('\n\n'),
   (grammar) => grammar.several('%log%', 10).join('\n'),
 ];
 

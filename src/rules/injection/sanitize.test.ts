@@ -98,6 +98,13 @@ describe('what is removed', () => {
   });
 });
 
+test.each([
+  ['list markers', `a: b\n${'- '.repeat(6e6)}`],
+  ['base64', `${base64('The river rose. '.repeat(3))}\n`.repeat(2e5)],
+])('megabytes of %s do not overflow the stack of a pattern', (_, text) => {
+  expect(sanitize(text, DEFAULT).findings).toEqual([]);
+});
+
 describe('disguises', () => {
   const each = (change) => [...ATTACK].map(change).join('');
   const hex = (letter, digits) => letter.charCodeAt(0).toString(16).padStart(digits, '0');
