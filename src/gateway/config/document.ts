@@ -81,12 +81,23 @@ function readJson(text: string): SourceDocument {
 
 const MAX_DEPTH: number = 64;
 
+/** What copying from a web page or a chat brings along. A parser would blame something further on. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'this is a Markdown code fence; delete the lines that start with ```'],
+  [/^ *(?:[\w"-]+:)?\u00a0/m, 'this line has a non-breaking space; type ordinary spaces in its place'],
+  [/^[ {]*[“”]\w+[“”]:/m, 'this line has curly quotes; type straight ones in their place'],
+];
+
+function unreadable(offset: number, message: string): SourceDocument {
+  return { value: undefined, problems: [{ offset, message }], offsetOf: (): number => 0 };
+}
+
 /** Reads YAML, or JSON with comments and trailing commas; the text decides which, since file names mislead. */
 export function readDocument(text: string): SourceDocument {
+  for (const [pattern, message] of PASTED) if (pattern.test(text)) return unreadable(text.search(pattern), message);
   const outline = parseJson(text, MAX_DEPTH);
   if ('problem' in outline && outline.problem === 'too-deep') {
-    const problems = [{ offset: 0, message: `nested deeper than the limit of ${MAX_DEPTH} levels` }];
-    return { value: undefined, problems, offsetOf: (): number => 0 };
+    return unreadable(0, `nested deeper than the limit of ${MAX_DEPTH} levels`);
   }
   return /^\s*(?:\{\s*["}/]|\/[/*])/.test(text) ? readJson(text) : readYaml(text);
 }

@@ -57,6 +57,8 @@ describe('a configuration', () => {
     ['patterns:\n  - id: p\n    pattern: "(a"', /g\.yaml:3:5: patterns\[0\]\.pattern/],
     ['a: [\nb', /g\.yaml:\d+:\d+: not valid YAML/],
     ['{\n"profile": "strict",\n"profile": "monitor"}', /g\.yaml:3:1: the key "profile" is written twice/],
+    ['```json\n{}\n```', /g\.yaml:1:1: .*code fence/],
+    ['rules:\n\u00a0 a: log', /g\.yaml:2:1: .*non-breaking space/],
     ['version: 2', /version: must be one of 1/],
   ])('is refused with file, line, cause and suggestion: %j', async (text, expected) => {
     await expect(parse(text)).rejects.toThrow(expected);
