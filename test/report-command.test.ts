@@ -60,9 +60,10 @@ test('with --only-new, a known finding is shown and does not fail', async () => 
 
 test.each([
   ['missing.json', 'cannot read missing.json'],
-  ['cut.json', 'cut.json is not valid JSON'],
+  ['cut.json', 'cut.json:2: not valid JSON'],
+  ['empty.json', 'empty.json is empty'],
 ])('%s is named, and nothing is reported', async (file, message) => {
-  const cwd = folderWith({ 'a.json': report(), 'cut.json': '{"version":1,' });
+  const cwd = folderWith({ 'a.json': report(), 'cut.json': '{\n"version":1,', 'empty.json': '' });
   const outcome = await gatehouse(['report', 'a.json', file], { cwd });
   expect(outcome).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });

@@ -2,14 +2,18 @@ import { type Command, Option } from 'commander';
 import { applyBaseline, parseBaseline } from '../../lab/baseline.ts';
 import { compareReports, type Report } from '../../lab/report/changes.ts';
 import { type ScanReport, SEVERITIES } from '../../lab/report/model.ts';
-import { parseReport } from '../../lab/report/parse.ts';
+import { HOW_TO_MAKE_ONE, parseReport } from '../../lab/report/parse.ts';
 import { rollUp } from '../../lab/report/roll-up.ts';
+import type { Json } from '../../protocol/json.ts';
+import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
+import { parseJson } from '../../protocol/parse-json.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import type { Severity } from '../../rules/rule.ts';
 import { type DefineCommand, warn } from '../command.ts';
 import { concludeWith } from '../lab/examination.ts';
 import { readJsonFile } from '../lab/json-file.ts';
 import { FORMAT_NAMES, formats, type OutputFlags, prepareOutput, writeReport } from '../lab/report-output.ts';
+import { readDocumentFile, readText } from '../lab/text-files.ts';
 
 interface ReportFlags extends OutputFlags {
   readonly since?: string;
@@ -29,7 +33,11 @@ Examples:
   gatehouse report branch.json --since main.json --only-new --fail-on warning`;
 
 async function readReport(file: string): Promise<ScanReport> {
-  return parseReport(await readJsonFile(file), file);
+  const text = (await readText(file)).trim();
+  if (!/^[{[/]/.test(text)) throw new UserError(`${file} is ${text === '' ? 'empty' : 'not JSON'}; ${HOW_TO_MAKE_ONE}`);
+  const parsed = parseJson(text, DEFAULT_LIMITS.maxDepth);
+  // The slower reader forgives comments, and names the line of anything else.
+  return parseReport('value' in parsed ? parsed.value : ((await readDocumentFile(file)) as Json), file);
 }
 
 async function setAgainst(report: ScanReport, file: string): Promise<Report> {

@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../../protocol/user-error.ts';
 
 const MAX_MEGABYTES: number = 256;
 
-async function readText(file: string): Promise<string> {
+export async function readText(file: string): Promise<string> {
   try {
     if ((await stat(file)).size > MAX_MEGABYTES * 2 ** 20) throw new Error(`it is larger than ${MAX_MEGABYTES} MB`);
     const text = decodeText(await readFile(file));

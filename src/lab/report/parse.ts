@@ -5,7 +5,7 @@ import { bySeverity } from '../findings.ts';
 import { REPORT_VERSION, type ScanReport, summarize } from './model.ts';
 import { REPORT_SCHEMA } from './schema.ts';
 
-const HOW_TO_MAKE_ONE: string = 'write one with "gatehouse scan --format json"';
+export const HOW_TO_MAKE_ONE: string = 'write one with "gatehouse scan --format json"';
 
 function otherKindOf(value: Json): string {
   const { runs, accepted, tools } = asObject(value);
@@ -32,5 +32,10 @@ export function parseReport(value: Json, file: string): ScanReport {
     throw new UserError(`${file} is not a valid report: at ${where}: ${first?.message}${more}; ${HOW_TO_MAKE_ONE}`);
   }
   const { changes: _earlierComparison, ...report } = parsed.data;
-  return { ...report, findings: [...report.findings].sort(bySeverity), summary: summarize(report) };
+  return {
+    ...report,
+    started_at: new Date(report.started_at).toISOString(),
+    findings: [...report.findings].sort(bySeverity),
+    summary: summarize(report),
+  };
 }

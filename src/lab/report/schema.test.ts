@@ -20,6 +20,11 @@ test('a report is read back whole, with members that we do not know', () => {
   expect(parseReport(written, 'r.json')).toEqual(written);
 });
 
+test('a time that another tool rewrote with an offset is read as UTC', () => {
+  const { started_at } = parseReport(asFile(report({ started_at: '2026-01-02T08:34:05+05:30' })), 'r.json');
+  expect(started_at).toBe('2026-01-02T03:04:05.000Z');
+});
+
 test('a summary that was edited cannot hide a finding', () => {
   expect(parseReport(asFile({ ...FULL_REPORT, summary: report().summary }), 'r.json').summary.critical).toBe(2);
 });

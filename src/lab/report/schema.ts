@@ -8,7 +8,7 @@ import { CHECK_STATUSES } from './wording.ts';
 const count: z.ZodType<number> = z.int().nonnegative();
 const amount: z.ZodType<number> = z.number().nonnegative();
 const texts: z.ZodType<string[]> = z.array(z.string());
-const time: z.ZodType<string> = z.iso.datetime();
+const time: z.ZodType<string> = z.iso.datetime({ offset: true });
 
 const finding: z.ZodType<Finding> = z
   .looseObject({
