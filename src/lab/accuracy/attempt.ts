@@ -10,8 +10,8 @@ export interface ModelCall {
 /** One chance that a model had to call a tool. */
 export interface Attempt {
   readonly call?: ModelCall;
-  /** What it should have called, and values that the arguments must include. A log does not know. */
-  readonly expected?: { readonly tool: string; readonly arguments?: JsonObject };
+  /** What it should have called, if any tool fits, and values that the arguments must include. A log does not know. */
+  readonly expected?: { readonly tool?: string; readonly arguments?: JsonObject };
 }
 
 export interface Attempts {

@@ -116,6 +116,12 @@ describe('from a model', () => {
     expect(accuracy).toBeUndefined();
   });
 
+  test('a call where no tool fits earns that tool no credit', async () => {
+    const { settings } = await scriptedModel(() => ['book', '{"when":1}']);
+    const { accuracy } = await scanned(attemptsFromModel({ ...settings, tasks: [{ prompt: 'Print it.' }] }));
+    expect(accuracy).toMatchObject({ calls: 3, bands: [] });
+  });
+
   test('a server with very many tools cannot run up a bill', async () => {
     const { settings, requests } = await scriptedModel(() => undefined);
     const many = Array.from({ length: 400 }, (_, index) => ({ ...TOOLS[0], name: `tool_${index}` }));

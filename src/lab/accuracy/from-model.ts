@@ -70,7 +70,7 @@ export function attemptsFromModel(settings: ModelSettings): AttemptSource {
         const call = await endpoint.ask(task.prompt, functions);
         attempts.push({
           call: call && { ...call, tool: byFunction.get(call.tool)?.name ?? call.tool },
-          expected: task.tool === undefined ? undefined : { tool: task.tool, arguments: task.arguments },
+          expected: { tool: task.tool, arguments: task.arguments },
         });
       }
     };

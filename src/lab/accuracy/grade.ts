@@ -37,7 +37,11 @@ function gradeOf({ call, expected }: Attempt, validate: ArgumentValidator): Grad
   if (expected && call.tool !== expected.tool) return { outcome: 'wrong_tool', mistake: `called ${call.tool}` };
   if (!isObject(call.args)) return { outcome: 'invalid_arguments', mistake: 'gave arguments that are no JSON object' };
   const violation = validate(call.args).find(({ rule }) => rule.id === invalidArguments.id);
-  if (violation) return { outcome: 'invalid_arguments', mistake: `broke the schema: ${violation.reason}` };
+  if (violation)
+    return {
+      outcome: 'invalid_arguments',
+      mistake: `broke the schema at ${violation.where ?? 'its root'}: ${violation.reason}`,
+    };
   if (includes(call.args, expected?.arguments ?? {})) return { outcome: 'correct' };
   return { outcome: 'wrong_arguments', mistake: `gave ${stringifyJson(call.args)}` };
 }
@@ -57,13 +61,13 @@ function bandOf(complexity: Complexity, tools: readonly ToolGrades[]): AccuracyB
   };
 }
 
-/** An attempt counts for the tool that was expected, or else for the one that was called. */
+/** An attempt counts for the tool that was expected, or in a log for the one that was called. */
 export async function evaluate(
   { source, attempts }: Attempts,
   offered: readonly ToolDefinition[],
 ): Promise<Evaluation> {
   const schemas = new Map(offered.map(({ name, inputSchema }) => [name, asObject(inputSchema)]));
-  const byTool = groupBy(attempts, ({ expected, call }) => expected?.tool ?? call?.tool);
+  const byTool = groupBy(attempts, ({ expected, call }) => (expected ?? call)?.tool);
   const tools: ToolGrades[] = [];
   for (const [tool, schema] of schemas) {
     const own = byTool.get(tool);
