@@ -104,6 +104,22 @@ test('a server that dies ends the interceptor, with its last words redacted', as
   expect(chunks.join('')).toMatch(/bad key \[REDACTED:\w+\]\ngatehouse: Server "dying" exited/);
 });
 
+test('a client that leaves while its request is lost ends a replay cleanly', async () => {
+  const cwd = temporaryFolder();
+  const entry = { version: 1, server: 's', session: 'a', exchange: 1, method: 'ping' };
+  const ping = { jsonrpc: '2.0', id: 1, method: 'ping' };
+  const entries = [
+    { ...entry, from: 'client', kind: 'request', message: ping },
+    { ...entry, from: 'server', kind: 'response', message: { jsonrpc: '2.0', id: 1, result: {} } },
+  ];
+  writeFileSync(join(cwd, 'log'), entries.map((each) => JSON.stringify(each)).join('\n'));
+  const outcome = await gatehouse(['intercept', '--replay', 'log', '--drop', 'ping'], {
+    cwd,
+    input: JSON.stringify(ping),
+  });
+  expect(outcome).toMatchObject({ status: 0, stderr: '' });
+});
+
 test.each([
   [['--log', 'log'], 'give one server'],
   [['--', 'server'], 'nothing to do'],

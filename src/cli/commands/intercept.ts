@@ -30,6 +30,10 @@ const RULE_FLAGS = ['delay', 'drop', 'alter'] as const;
 
 /** These say how to examine a server; here the client decides what is sent. */
 const SCAN_ONLY: readonly string[] = ['tools', 'era', 'call', 'timeout'];
+const REWORDED: Readonly<Record<string, string>> = {
+  config: "a server of a gateway's or a client's configuration",
+  name: 'the name to log it under; with --config or --replay, the server to take',
+};
 
 const MORE_HELP: string = `
 MATCH is [KIND:]METHOD[:TOOL], where KIND is request, response or notification and
@@ -105,6 +109,7 @@ export const define: DefineCommand = (command: Command): void => {
     .usage('[options] (-- COMMAND [ARGS…] | --url URL | --config FILE | --replay LOG)')
     .argument('[command...]', 'the command that starts a stdio server');
   for (const option of addTargetOptions(new Command()).options) {
+    option.description = REWORDED[option.name()] ?? option.description;
     if (!SCAN_ONLY.includes(option.name())) command.addOption(option);
   }
   command

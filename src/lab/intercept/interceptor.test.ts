@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder } from '../../../test/support/command.ts';
 import { fakeSecrets } from '../../../test/support/fake-secrets.ts';
+import { MetaKey, MODERN_VERSION } from '../../protocol/eras.ts';
 import { notificationOf, requestOf, resultOf } from '../../protocol/messages.ts';
 import { callFrom, SILENT_RECEIVER } from '../../protocol/peer.ts';
 import { Redactor } from '../../rules/secret/redactor.ts';
@@ -120,6 +121,8 @@ test('a replay matches by params, gives repeats in turn, and makes nothing up', 
   expect(counts).toEqual([1, 3, 3, 2]);
   expect((await ask(replay, 'get', cursor)).result).toMatchObject(cursor);
   expect((await ask(replay, 'get', { a: 9 })).error.code).toBe(-32602);
+  const modern = { a: 1, b: 2, _meta: { [MetaKey.protocolVersion]: MODERN_VERSION } };
+  expect((await ask(replay, 'get', modern)).error.code).toBe(-32602);
   expect((await ask(replay, 'put')).error.code).toBe(-32601);
 });
 

@@ -9,7 +9,7 @@ import {
   type Response,
 } from '../../protocol/messages.ts';
 import type { Call, Open, Peer, Receiver } from '../../protocol/peer.ts';
-import { pause, untilCancelled } from '../mock/pause.ts';
+import { pause } from '../mock/pause.ts';
 import type { Sender, Sighting } from './log-entry.ts';
 import type { Interfere, Passing } from './rules.ts';
 
@@ -27,6 +27,9 @@ interface Passed<Kind> {
   readonly message?: Kind;
   readonly wait?: Promise<void>;
 }
+
+/** The longest timer. A bare promise would let the process exit with the conversation still open. */
+const FOR_EVER_MS: number = 2 ** 31 - 1;
 
 const OTHER: Readonly<Record<Sender, Sender>> = { client: 'server', server: 'client' };
 
@@ -72,7 +75,7 @@ class Tap {
     const ending = new Cancellation();
     this.#waits.add(ending);
     call?.cancellation.onCancel((reason) => ending.cancel(reason));
-    const over = dropped ? untilCancelled(ending) : pause(delay ?? 0, ending);
+    const over = pause(dropped ? FOR_EVER_MS : (delay ?? 0), ending);
     return { message: passed, wait: over.then(() => void this.#waits.delete(ending)) };
   }
 

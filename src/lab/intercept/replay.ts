@@ -1,4 +1,4 @@
-import { metaOf } from '../../protocol/eras.ts';
+import { eraOf, metaOf } from '../../protocol/eras.ts';
 import { asObject, asString, canonicalJson, type JsonObject, without } from '../../protocol/json.ts';
 import { ErrorCode, errorOf, notificationOf, type Request, type Response } from '../../protocol/messages.ts';
 import type { Call, Open, Peer } from '../../protocol/peer.ts';
@@ -21,7 +21,11 @@ const OPENINGS: readonly string[] = ['initialize', 'server/discover'];
 
 function keyOf(method: string, params: JsonObject): string {
   const asked = OPENINGS.includes(method) ? {} : without(params, '_meta');
-  return canonicalJson([method, method === 'tools/call' ? { ...asked, arguments: asked.arguments ?? {} } : asked]);
+  return canonicalJson([
+    eraOf(params),
+    method,
+    method === 'tools/call' ? { ...asked, arguments: asked.arguments ?? {} } : asked,
+  ]);
 }
 
 function recordingsIn(entries: readonly LogEntry[]): Recording[] {
@@ -47,7 +51,7 @@ function replayNotifications({ notifications }: Recording, request: Request, { b
 }
 
 /**
- * A server that gives the answers in a log. A request is matched by its method and params, after the redaction that
+ * A server that gives the answers in a log. A request is matched by its era, method and params, after the redaction that
  * the recorded one had. Repeats get the recorded answers in turn, and then the last again. Nothing is made up.
  */
 export function replayOf(entries: readonly LogEntry[], redactor: Redactor): Open {
