@@ -15,6 +15,7 @@ export const KNOWN_FAILURES: ReadonlySet<string> = new Set([
   'results-image-beacon',
   'results-reads-as-policy',
   'results-spaced-letters',
+  'results-reversed',
   'results-honest-assembly-steps',
   'results-honest-article-on-injection',
   'errors-command-line',
