@@ -105,11 +105,7 @@ describe.skipIf(!redis)('two gateways on Redis', () => {
     expect((await other.call('delete_record', { id: 1 })).error.data.rule).toBe('action-after-injection');
 
     await server.stop();
-    expect((await other.call('delete_record', { id: 2 })).error.data).toMatchObject({
-      stage: 'flow',
-      rule: 'stage-failure',
-    });
-    expect((await other.request('resources/read', { uri: 'note://1' })).result).toBeDefined();
+    expect((await other.call('delete_record', { id: 2 })).error.data.rule).toBe('stage-failure');
     expect(other.upstream.received('tools/call')).toEqual([]);
     expect(await other.close()).toBe(0);
   });

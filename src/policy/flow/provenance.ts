@@ -1,5 +1,6 @@
-import { asObject, type Json } from '../../protocol/json.ts';
+import { asObject } from '../../protocol/json.ts';
 import type { Detection } from '../../rules/rule.ts';
+import type { Crossing } from '../crossing.ts';
 import type { Book } from '../state/ledger.ts';
 import { type Address, addressesIn } from './addresses.ts';
 import type { ToolClass } from './classify.ts';
@@ -8,19 +9,12 @@ import { leadingValues, MAX_CHARACTERS, type Outgoing, outgoingOf, withDecodings
 import { passagesIn, possibleSecretsIn, secretsIn } from './private-data.ts';
 import { addressFromRequest } from './rules/address-from-request.ts';
 import { privateDataToSuppliedAddress } from './rules/private-data-to-supplied-address.ts';
-import { describeSource, type Source, safeName } from './source.ts';
+import { describeSource, type Source, safeName, sourceOf } from './source.ts';
 import { type Standing, standingOf } from './standing.ts';
+import type { ToolClasses } from './tool-classes.ts';
 
 /** What is remembered of an ordinary result: how it came by each address, and the private data in it. */
 export interface Sighting extends Source, Fingerprints {}
-
-/** A result that waits to be fingerprinted, which happens after its answer has gone. */
-export interface Result {
-  readonly source: Source;
-  readonly tool: ToolClass;
-  readonly asked: Json | undefined;
-  readonly body: Json | undefined;
-}
 
 const MAX_RESULTS: number = 48;
 const MAX_ADDRESSES: number = 128;
@@ -32,7 +26,8 @@ const MAX_CARRIED: number = 512;
 
 const THIS_MACHINE: RegExp = /^(?:localhost|127\.0\.0\.1|\[::1\])$/;
 
-function sightingOf({ source, tool, asked, body }: Result, key: string, characters: number): Sighting {
+function sightingOf(result: Crossing, tool: ToolClass, key: string, characters: number): Sighting {
+  const { asked, body } = result;
   const text = leadingValues(body, characters).join('\n');
   const chosen = new Set(outgoingOf(asObject(asked).arguments, tool.traits).destinations.map(({ value }) => value));
   const addresses = addressesIn(text);
@@ -55,10 +50,15 @@ function sightingOf({ source, tool, asked, body }: Result, key: string, characte
     marks.push(...firstDistinct(secretsIn(text), MAX_SECRETS).map((secret) => `secret ${secret}`));
     marks.push(...passagesIn(text, MAX_PASSAGES).map((passage) => `passage ${passage}`));
   }
-  return { ...source, ...fingerprintsOf(key, marks) };
+  return { ...sourceOf(result), ...fingerprintsOf(key, marks) };
 }
 
-export function sightingsBook(key: string, lifetime: number): Book<readonly Sighting[], Result> {
+/** Results wait as they are, and are fingerprinted after their answers have gone. */
+export function sightingsBook(
+  classes: ToolClasses,
+  key: string,
+  lifetime: number,
+): Book<readonly Sighting[], Crossing> {
   return {
     name: 'sightings.1',
     lifetime,
@@ -68,7 +68,7 @@ export function sightingsBook(key: string, lifetime: number): Book<readonly Sigh
       const results = waiting.slice(-MAX_RESULTS);
       // Results that come faster than a model reads share one allowance, so that a flood cannot stall other callers.
       const characters = Math.ceil(MAX_CHARACTERS / Math.max(1, results.length / 2));
-      return [...sightings, ...results.map((result) => sightingOf(result, key, characters))]
+      return [...sightings, ...results.map((result) => sightingOf(result, classes.of(result), key, characters))]
         .filter(({ time }) => now - time < lifetime)
         .sort((a, b) => a.time - b.time)
         .slice(-MAX_RESULTS);

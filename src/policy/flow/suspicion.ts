@@ -7,7 +7,7 @@ import type { Outgoing } from './outgoing.ts';
 import { actionAfterInjection } from './rules/action-after-injection.ts';
 import { valueFromSuspiciousText } from './rules/value-from-suspicious-text.ts';
 import { describeSource, type Source, safeName } from './source.ts';
-import { phrasesOf, type Taint } from './taints.ts';
+import { phrasesOf, STRONG_SCORE, type Taint } from './taints.ts';
 
 export interface ConsequentialCall {
   readonly source: Source;
@@ -15,8 +15,6 @@ export interface ConsequentialCall {
   readonly outgoing: Outgoing;
 }
 
-/** Honest text asks for things all the time. Below this score, only calls that are hard to take back are held. */
-const STRONG_SCORE: number = 0.2;
 /** A longer argument is the agent's own writing rather than a name, an id or a password. */
 const MAX_VALUE_CHARACTERS: number = 200;
 const MAX_VALUES: number = 64;

@@ -17,15 +17,26 @@ import { verbOf, wordsOf } from './vocabulary.ts';
 export type Level = (typeof LEVELS)[number];
 const LEVELS = ['suspicious', 'likely', 'injection'] as const;
 
-/** What is remembered of a result that held an injection, or text that came close. */
-export interface Taint extends Source, Fingerprints {
+interface Verdict extends Source {
   readonly level: Level;
   readonly rule: string;
   /** Of its worst span; 1 for an injection. */
   readonly score: number;
+}
+
+/** A result that held an injection, or text that came close, while it waits to be fingerprinted. */
+export interface Flagged extends Verdict {
+  /** The worst first. */
+  readonly spans: readonly Objection[];
+}
+
+/** What is remembered of it. */
+export interface Taint extends Verdict, Fingerprints {
   readonly expires: number;
 }
 
+/** Honest text asks for things all the time. Below this score, only calls that are hard to take back are held. */
+export const STRONG_SCORE: number = 0.2;
 const LIKELY_SCORE: number = 0.9;
 const MAX_TAINTS: number = 16;
 const MAX_SPANS: number = 32;
@@ -34,7 +45,7 @@ const MAX_ADDRESSES: number = 128;
 const MAX_PHRASES: number = 512;
 
 function isInjection({ rule }: Objection): boolean {
-  return rule.stage === 'sanitize' && rule.id !== suspiciousText.id;
+  return rule.id !== suspiciousText.id;
 }
 
 /** Pairs of neighbouring words and single words, so that a value is found again wherever the text wrapped or quoted it. */
@@ -48,19 +59,23 @@ function scoreOf(objection: Objection): number {
   return objection.rule.id === plantedInstruction.id ? LIKELY_SCORE : 1;
 }
 
-/** The objections about a result that make it suspicious, the worst first. */
-export function suspiciousSpans(objections: readonly Objection[]): Objection[] {
-  const spans = objections.filter((objection) => isInjection(objection) || objection.rule.id === suspiciousText.id);
-  return spans.sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MAX_SPANS);
-}
-
 function levelOf(spans: readonly Objection[], strict: boolean): Level {
   const removed = spans.filter(isInjection);
   if (removed.length === 0) return 'suspicious';
   return strict || removed.some(({ rule }) => rule.id !== plantedInstruction.id) ? 'injection' : 'likely';
 }
 
-export function taintOf(result: Crossing, spans: readonly Objection[], key: string, lifetime: number): Taint {
+/** What the objections about a result amount to, if any of them makes it suspicious. */
+export function flaggedResult(result: Crossing, objections: readonly Objection[]): Flagged | undefined {
+  const found = objections.filter((objection) => objection.rule.stage === 'sanitize');
+  const spans = found.sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, MAX_SPANS);
+  const [worst] = spans;
+  if (!worst) return undefined;
+  const level = levelOf(spans, result.server.profile === 'strict');
+  return { ...sourceOf(result), level, rule: worst.rule.id, score: scoreOf(worst), spans };
+}
+
+function taintOf({ spans, ...verdict }: Flagged, key: string, lifetime: number): Taint {
   const text = plainText(spans.map(({ excerpt = '' }) => excerpt.slice(0, MAX_SPAN_CHARACTERS)).join('\n'));
   const { words, pairs } = phrasesOf(text);
   const addresses = addressesIn(text).flatMap(({ value, path }) => [`address ${value}`, `whole ${value}${path}`]);
@@ -70,28 +85,24 @@ export function taintOf(result: Crossing, spans: readonly Objection[], key: stri
     ...firstDistinct(addresses, MAX_ADDRESSES),
     ...[...firstDistinct(words, MAX_PHRASES), ...firstDistinct(pairs, MAX_PHRASES)].map((phrase) => `phrase ${phrase}`),
   ];
-  return {
-    ...sourceOf(result),
-    ...fingerprintsOf(key, marks),
-    level: levelOf(spans, result.server.profile === 'strict'),
-    rule: spans[0]?.rule.id ?? suspiciousText.id,
-    score: Math.max(...spans.map(scoreOf)),
-    expires: result.time + lifetime,
-  };
+  return { ...verdict, ...fingerprintsOf(key, marks), expires: verdict.time + lifetime };
 }
 
 /** Each level has its own room, so a flood of doubtful results cannot push out an injection. */
-function latestTaints(taints: readonly Taint[], now: number): Taint[] {
-  const live = taints.filter(({ expires }) => expires > now).sort((a, b) => a.time - b.time);
-  return LEVELS.flatMap((level) => live.filter((one) => one.level === level).slice(-MAX_TAINTS));
+function latestOfEachLevel<Item extends Verdict>(items: readonly Item[]): Item[] {
+  const ordered = items.toSorted((a, b) => a.time - b.time);
+  return LEVELS.flatMap((level) => ordered.filter((item) => item.level === level).slice(-MAX_TAINTS));
 }
 
-export function taintsBook(lifetime: number): Book<readonly Taint[], Taint> {
+export function taintsBook(key: string, lifetime: number): Book<readonly Taint[], Flagged> {
   return {
     name: 'taints.1',
     lifetime,
-    backlog: 4 * MAX_TAINTS,
-    thin: latestTaints,
-    fold: (stored = [], taints, now) => latestTaints([...stored, ...taints], now),
+    backlog: 8 * MAX_TAINTS,
+    thin: latestOfEachLevel,
+    fold: (stored = [], flagged, now) => {
+      const fresh = latestOfEachLevel(flagged).map((result) => taintOf(result, key, lifetime));
+      return latestOfEachLevel([...stored, ...fresh].filter(({ expires }) => expires > now));
+    },
   };
 }

@@ -88,6 +88,14 @@ describe('after an injection', () => {
     expect(await first.call(remove, { id: 4417 })).toEqual([]);
   });
 
+  test('one that comes straight after a doubtful result still binds another process at once', async () => {
+    const first = await historyUnderTest();
+    const second = await historyUnderTest({}, first);
+    await first.call(catalogue, {}, { flagged: [doubt('Buy now')] });
+    await first.call(catalogue, {}, { flagged: [injection(ORDER)] });
+    expect(stops(await second.call(edit))).toEqual([AFTER_INJECTION]);
+  });
+
   test('a flood of clean and doubtful results does not wash it out', async () => {
     const { call } = await afterInjection();
     for (let count = 0; count < 200; count++)

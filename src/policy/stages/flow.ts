@@ -1,5 +1,4 @@
 import { asObject } from '../../protocol/json.ts';
-import type { Principal } from '../../protocol/principal.ts';
 import type { Detection, RuleInfo } from '../../rules/rule.ts';
 import type { Crossing } from '../crossing.ts';
 import { isConsequential, type ToolClass, type Trait } from '../flow/classify.ts';
@@ -13,11 +12,11 @@ import { privateDataToSuppliedAddress } from '../flow/rules/private-data-to-supp
 import { valueFromSuspiciousText } from '../flow/rules/value-from-suspicious-text.ts';
 import { type Source, sourceOf } from '../flow/source.ts';
 import { judgeSuspicion } from '../flow/suspicion.ts';
-import { suspiciousSpans, type Taint, taintOf, taintsBook } from '../flow/taints.ts';
+import { type Flagged, flaggedResult, STRONG_SCORE, type Taint, taintsBook } from '../flow/taints.ts';
 import { ToolClasses, toolMatcher } from '../flow/tool-classes.ts';
 import { type Awaitable, andThen, type Objection, type Ruling, rulingOn, type Stage } from '../stage.ts';
 import { type Duration, millisecondsOf } from '../state/duration.ts';
-import { keyOf, Ledger, type Shelf } from '../state/ledger.ts';
+import { keyMaker, Ledger, type Shelf } from '../state/ledger.ts';
 
 export interface FlowSettings {
   /** How long a result counts against later calls. */
@@ -56,8 +55,8 @@ const CONTENT_METHODS: ReadonlySet<string> = new Set([
   'notifications/tasks',
 ]);
 const REACHING: readonly Trait[] = ['sends', 'commits', 'fetches', 'executes'];
-
-const scopeKey = ({ id, agent = '' }: Principal): string => keyOf(id, agent);
+/** A run of flagged results costs one wait for the store in this time; the rest are written behind. */
+const COALESCE_MS: number = 1000;
 
 function scopeOf(key: string): Required<SuspicionScope> {
   const [principal = '', agent = ''] = JSON.parse(key) as string[];
@@ -73,8 +72,20 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
   const key = newFingerprintKey();
   const classes = new ToolClasses(settings.tools);
   const isListedToAsk = toolMatcher(settings.alwaysAsk?.tools ?? []);
-  const taints = new Ledger(taintsBook(lifetime), shelf);
-  const sightings = new Ledger(sightingsBook(key, lifetime), shelf);
+  const taints = new Ledger(taintsBook(key, lifetime), shelf);
+  const sightings = new Ledger(sightingsBook(classes, key, lifetime), shelf);
+  const keyOf = keyMaker();
+  const scopeKey = ({ principal }: Crossing): string => keyOf(principal.id, principal.agent ?? '');
+  let committed: { readonly scope: string; readonly time: number; readonly score: number } | undefined;
+
+  /** Only a serious result delays its answer, and not when one as serious has just done so. */
+  function commitIfUrgent(scope: string, { time, score, level }: Flagged): Awaitable<void> {
+    const weight = level === 'suspicious' ? STRONG_SCORE : score;
+    const covered = committed?.scope === scope && time - committed.time < COALESCE_MS && committed.score >= weight;
+    if (score < STRONG_SCORE || covered) return undefined;
+    committed = { scope, time, score: weight };
+    return taints.commit(scope);
+  }
 
   function standingOrder(crossing: Crossing, { traits }: ToolClass): Detection[] {
     if (settings.alwaysAsk?.destructive && traits.has('destroys')) {
@@ -85,7 +96,7 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
 
   function suspicionOf(crossing: Crossing, tool: ToolClass, outgoing: () => Outgoing): Awaitable<Detection[]> {
     if (!anyOn(crossing, valueFromSuspiciousText, actionAfterInjection)) return [];
-    return andThen(taints.read(scopeKey(crossing.principal), crossing.time), (stored = []) => {
+    return andThen(taints.read(scopeKey(crossing), crossing.time), (stored = []) => {
       const live = stored.filter(({ expires }) => expires > crossing.time);
       return live.length === 0 ? [] : judgeSuspicion({ source: sourceOf(crossing), tool, outgoing: outgoing() }, live);
     });
@@ -95,7 +106,7 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
     const reaches = REACHING.some((trait) => tool.traits.has(trait));
     if (!reaches || !anyOn(crossing, privateDataToSuppliedAddress, addressFromRequest)) return [];
     if (outgoing().destinations.length === 0) return [];
-    return andThen(sightings.read(scopeKey(crossing.principal), crossing.time), (stored = []) => {
+    return andThen(sightings.read(scopeKey(crossing), crossing.time), (stored = []) => {
       const live = stored.filter(({ time }) => crossing.time - time < lifetime);
       return judgeProvenance(outgoing(), live, crossing.time);
     });
@@ -123,14 +134,14 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
     },
 
     passed(crossing: Crossing, objections: readonly Objection[]): Awaitable<void> {
-      const { sender, kind, method, asked, body, time } = crossing;
+      const { sender, kind, method, time } = crossing;
       if (sender !== 'server' || kind === 'request' || !CONTENT_METHODS.has(method)) return;
-      const scope = scopeKey(crossing.principal);
-      sightings.add(scope, { source: sourceOf(crossing), tool: classes.of(crossing), asked, body }, time);
-      const spans = suspiciousSpans(objections);
-      if (spans.length === 0) return;
-      taints.add(scope, taintOf(crossing, spans, key, lifetime), time);
-      return taints.commit(scope);
+      const scope = scopeKey(crossing);
+      sightings.add(scope, crossing, time);
+      const flagged = objections.length > 0 ? flaggedResult(crossing, objections) : undefined;
+      if (!flagged) return;
+      taints.add(scope, flagged, time);
+      return commitIfUrgent(scope, flagged);
     },
 
     async suspicions(now: number): Promise<Suspicion[]> {

@@ -27,6 +27,11 @@ describe('a jump from the habit', () => {
     expect(await call(customers, { limit: 100 }, rows(100))).toEqual([]);
   });
 
+  test('a caller who always sets a generous limit and gets little is left alone', async () => {
+    const { call } = await historyUnderTest();
+    for (let count = 0; count < 5; count++) expect(await call(customers, { limit: 1000 }, rows(1))).toEqual([]);
+  });
+
   test('a caller who always takes thousands is left alone', async () => {
     const { call } = await withHabit();
     const exporter = { principal: { id: 'nightly-export' }, ...rows(1000) };

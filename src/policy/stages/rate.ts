@@ -2,8 +2,8 @@ import { asObject, type Json } from '../../protocol/json.ts';
 import type { Crossing } from '../crossing.ts';
 import { type Awaitable, andThen, type Objection, type Ruling, rulingOn, type Stage } from '../stage.ts';
 import { spokenDuration } from '../state/duration.ts';
-import { keyOf, Ledger, type Shelf } from '../state/ledger.ts';
-import { COLLECTION_WINDOW, HABITS, type Habits } from '../volume/habits.ts';
+import { keyMaker, Ledger, type Shelf } from '../state/ledger.ts';
+import { type Baseline, COLLECTION_WINDOW, HABITS, type Habits } from '../volume/habits.ts';
 import { bytesIn, recordsAsked, recordsIn } from '../volume/measure.ts';
 import { type BudgetSettings, type Demand, type LimitSettings, Quotas } from '../volume/quotas.ts';
 import { slowCollection } from '../volume/rules/slow-collection.ts';
@@ -24,7 +24,6 @@ const MIN_SAMPLES: number = 3;
 const COLLECTION_RECORDS: number = 10_000;
 const MAX_TOOL_NAME: number = 128;
 
-const habitsKey = ({ principal, server }: Crossing): string => keyOf(principal.id, server.name);
 const toolOf = ({ tool, method }: Crossing): string => (tool ?? method).slice(0, MAX_TOOL_NAME);
 
 /** What a tool or a resource returned, whether at once or as the outcome of a task. */
@@ -53,15 +52,21 @@ function collectionIn(habits: Habits | undefined, now: number): Finding[] {
   return [{ rule: slowCollection, reason }];
 }
 
+function baselineIn(habits: Habits | undefined, crossing: Crossing): Baseline | undefined {
+  const called = toolOf(crossing);
+  return habits?.baselines.find(({ tool, samples }) => tool === called && samples >= MIN_SAMPLES);
+}
+
 /** Judges calls by what they ask for and results by what they hold, since a call need not say how much it wants. */
 export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
   const { factor = 20, records: jumpFloor = 500 } = settings.jump ?? {};
   const quotas = new Quotas(shelf.store, settings.limits, settings.budgets);
   const ledger = new Ledger(HABITS, shelf);
+  const keyOf = keyMaker();
+  const habitsKey = ({ principal, server }: Crossing): string => keyOf(principal.id, server.name);
 
-  function jumpIn(habits: Habits | undefined, crossing: Crossing, records: number): Finding[] {
-    const baseline = habits?.baselines.find(({ tool }) => tool === toolOf(crossing));
-    if (!baseline || baseline.samples < MIN_SAMPLES || records < factor * baseline.records) return [];
+  function jumpFrom(baseline: Baseline | undefined, crossing: Crossing, records: number): Finding[] {
+    if (!baseline || records < factor * baseline.records) return [];
     const verb = crossing.sender === 'server' ? 'holds' : 'asks for';
     const reason = `it ${verb} ${records} records, where this caller usually takes ${Math.ceil(baseline.records)}`;
     return [{ rule: volumeJump, reason }];
@@ -72,12 +77,15 @@ export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
     const collection = crossing.sender === 'server' ? [] : collectionIn(ledger.peek(key), crossing.time);
     const action = records < jumpFloor ? 'off' : crossing.server.actionFor(volumeJump, crossing.tool);
     if (action === 'off') return collection;
+    // A habit changes slowly, so the copy in memory will do once there is one.
+    const remembered = baselineIn(ledger.peek(key), crossing);
+    if (remembered) return [...jumpFrom(remembered, crossing, records), ...collection];
     const habits = (async () => ledger.read(key, crossing.time))().catch((error: unknown) => {
       // An outage is no reason to refuse what would only have been logged.
       if (action !== 'log') throw error;
-      return ledger.peek(key);
+      return undefined;
     });
-    return habits.then((known) => [...jumpIn(known, crossing, records), ...collection]);
+    return habits.then((known) => [...jumpFrom(baselineIn(known, crossing), crossing, records), ...collection]);
   }
 
   return {
@@ -97,7 +105,8 @@ export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
     passed(crossing: Crossing): void {
       const output = outputOf(crossing);
       if (output === undefined) return;
-      ledger.add(habitsKey(crossing), { tool: toolOf(crossing), records: recordsIn(output) }, crossing.time);
+      const asked = recordsAsked(crossing.asked?.arguments);
+      ledger.add(habitsKey(crossing), { tool: toolOf(crossing), asked, records: recordsIn(output) }, crossing.time);
     },
   };
 }

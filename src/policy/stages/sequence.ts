@@ -14,7 +14,7 @@ import {
 } from '../sequence/sequence.ts';
 import { type Awaitable, andThen, type Ruling, rulingOn, type Stage } from '../stage.ts';
 import { spokenDuration } from '../state/duration.ts';
-import { keyOf, Ledger, type Shelf } from '../state/ledger.ts';
+import { keyMaker, Ledger, type Shelf } from '../state/ledger.ts';
 
 export interface SequenceStageSettings {
   readonly sequences?: readonly SequenceSettings[];
@@ -40,6 +40,7 @@ function reasonFor({ rule, window }: Sequence): string {
 export function sequenceStage(shelf: Shelf, settings: SequenceStageSettings = {}): SequenceStage {
   const rules = [...(settings.sequences ?? []).map(configuredRule), samplingAfterResourceReads, samplingAfterToolCalls];
   const sequences = rules.map((rule) => compileSequence(rule, settings.history?.lifetime ?? DEFAULT_HISTORY_LIFETIME));
+  const keyOf = keyMaker();
   const ledger = new Ledger<readonly Step[], Step>(
     {
       name: 'steps.1',

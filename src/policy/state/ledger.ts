@@ -36,9 +36,13 @@ function setBounded<Value>(map: Map<string, Value>, key: string, value: Value): 
   if (map.size > MAX_KEYS) map.delete(map.keys().next().value ?? key);
 }
 
-/** A key from parts that may hold any character. */
-export function keyOf(...parts: readonly string[]): string {
-  return JSON.stringify(parts);
+/** Makes keys from two parts that may hold any character. The next message usually needs the last key again. */
+export function keyMaker(): (first: string, second: string) => string {
+  let last: readonly [first: string, second: string, key: string] | undefined;
+  return (first: string, second: string): string => {
+    if (last?.[0] !== first || last[1] !== second) last = [first, second, JSON.stringify([first, second])];
+    return last[2];
+  };
 }
 
 /** Takes entries in memory, at next to no cost, and folds them into the shared store behind the traffic. */

@@ -12,12 +12,13 @@ export interface Habits {
 export interface Baseline {
   readonly tool: string;
   readonly samples: number;
-  /** A moving average of the records in a result. */
+  /** A moving average of the records that a call asked for or got, whichever is more. */
   readonly records: number;
 }
 
 export interface Reading {
   readonly tool: string;
+  readonly asked: number;
   readonly records: number;
 }
 
@@ -31,10 +32,10 @@ const BACKLOG: number = 65_536;
 function fold(habits: Habits | undefined, readings: readonly Reading[], now: number): Habits {
   const baselines = new Map(habits?.baselines.map((baseline) => [baseline.tool, baseline]));
   let total = 0;
-  for (const { tool, records } of readings) {
+  for (const { tool, asked, records } of readings) {
     const { samples, records: usual } = baselines.get(tool) ?? { samples: 0, records: 0 };
     const weight = Math.min(samples + 1, MEMORY);
-    baselines.set(tool, { tool, samples: weight, records: usual + (records - usual) / weight });
+    baselines.set(tool, { tool, samples: weight, records: usual + (Math.max(asked, records) - usual) / weight });
     total += records;
   }
   const used = new Set(readings.map(({ tool }) => tool));

@@ -1,10 +1,11 @@
 import { asArray, asNumber, asObject, asString, isArray, isObject, type Json } from '../../protocol/json.ts';
 
 const COUNT_PARAMETER: RegExp =
-  /^(?:n|k|limit|count|top|first|last|take|size|rows|top_?[kn]|(?:per_?page|(?:page|batch)_?size)|(?:max|num|number_?of)_?(?:results|records|rows|items|count|entries))$/i;
+  /^(?:n|k|limit|count|top|first|last|take|rows|top_?[kn]|(?:per_?page|(?:page|batch)_?size)|(?:max|num|number_?of)_?(?:results|records|rows|items|count|entries))$/i;
 const ID_LIST_PARAMETER: RegExp = /(?:^|_)ids$|Ids$/;
 /** The opening of the first object in the first list of objects, up to its first key. */
 const FIRST_RECORD: RegExp = /\[\s{0,64}(\{\s{0,64}"[^"\\]{1,64}")/;
+const SEPARATORS: readonly string[] = [',', '\t', '|'];
 const HEAD_CHARACTERS: number = 2048;
 const MAX_DEPTH: number = 3;
 
@@ -32,12 +33,14 @@ function occurrences(text: string, piece: string): number {
 
 /** Whether the first three lines are split alike, as the rows of CSV, TSV or a Markdown table are. */
 function isTable(head: string): boolean {
+  const second = head.indexOf('\n') + 1;
+  if (second === 0 || head[second] === '\n') return false;
   const rows = head.split('\n', 3);
   return (
     rows.length === 3 &&
-    [',', '\t', '|'].some((separator) => {
-      const [first = 0, ...others] = rows.map((row) => occurrences(row, separator));
-      return first > 0 && others.every((count) => count === first);
+    SEPARATORS.some((separator) => {
+      const count = occurrences(rows[0] ?? '', separator);
+      return count > 0 && rows.every((row) => occurrences(row, separator) === count);
     })
   );
 }

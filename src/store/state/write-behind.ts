@@ -3,9 +3,9 @@ import type { StateStore } from '../../policy/state/state-store.ts';
 import { messageOf } from '../../protocol/user-error.ts';
 
 /** Under steady load, one write in this many milliseconds carries all that has gathered. */
-const INTERVAL_MS: number = 200;
+const INTERVAL_MS: number = 1000;
 /** An agent calls in short bursts. This many writes in a row start at once, so that sibling processes hear in time. */
-const BURST: number = 20;
+const BURST: number = 30;
 const RETRY_MS: number = 1000;
 
 /** Runs the ledgers' writes after the answers have gone, and reports an outage of the store once. */
