@@ -45,13 +45,6 @@ function demandOfOutput(output: Json, records: number): Demand {
   };
 }
 
-function collectionIn(habits: Habits | undefined, now: number): Finding[] {
-  const total = totalOf(habits?.collected, COLLECTION_WINDOW, now);
-  if (total < COLLECTION_RECORDS) return [];
-  const reason = `the caller has taken ${total} records from this server within ${spokenDuration(COLLECTION_WINDOW)}`;
-  return [{ rule: slowCollection, reason }];
-}
-
 function baselineIn(habits: Habits | undefined, crossing: Crossing): Baseline | undefined {
   const called = toolOf(crossing);
   return habits?.baselines.find(({ tool, samples }) => tool === called && samples >= MIN_SAMPLES);
@@ -62,6 +55,7 @@ export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
   const { factor = 20, records: jumpFloor = 500 } = settings.jump ?? {};
   const quotas = new Quotas(shelf.store, settings.limits, settings.budgets);
   const ledger = new Ledger(HABITS, shelf);
+  let reported: Habits | undefined;
   const keyOf = keyMaker();
   const habitsKey = ({ principal, server }: Crossing): string => keyOf(principal.id, server.name);
 
@@ -72,9 +66,19 @@ export function rateStage(shelf: Shelf, settings: VolumeSettings = {}): Stage {
     return [{ rule: volumeJump, reason }];
   }
 
+  function collectionIn(habits: Habits | undefined, { server, tool, time }: Crossing): Finding[] {
+    // In a flood the log hears of each new total once, not of every call.
+    if (!habits || (habits === reported && server.actionFor(slowCollection, tool) === 'log')) return [];
+    const total = totalOf(habits.collected, COLLECTION_WINDOW, time);
+    if (total < COLLECTION_RECORDS) return [];
+    reported = habits;
+    const reason = `the caller has taken ${total} records from this server within ${spokenDuration(COLLECTION_WINDOW)}`;
+    return [{ rule: slowCollection, reason }];
+  }
+
   function anomalies(crossing: Crossing, records: number): Awaitable<Finding[]> {
     const key = habitsKey(crossing);
-    const collection = crossing.sender === 'server' ? [] : collectionIn(ledger.peek(key), crossing.time);
+    const collection = crossing.sender === 'server' ? [] : collectionIn(ledger.peek(key), crossing);
     const action = records < jumpFloor ? 'off' : crossing.server.actionFor(volumeJump, crossing.tool);
     if (action === 'off') return collection;
     // A habit changes slowly, so the copy in memory will do once there is one.

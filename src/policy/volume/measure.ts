@@ -34,7 +34,8 @@ function occurrences(text: string, piece: string): number {
 /** Whether the first three lines are split alike, as the rows of CSV, TSV or a Markdown table are. */
 function isTable(head: string): boolean {
   const second = head.indexOf('\n') + 1;
-  if (second === 0 || head[second] === '\n') return false;
+  // Prose, the usual case, is told by its blank line or by the space after its commas.
+  if (second === 0 || head[second] === '\n' || /^[^,\t|\n]*(?:, |\n)/.test(head)) return false;
   const rows = head.split('\n', 3);
   return (
     rows.length === 3 &&
