@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { versionOf } from '../src/policy/pins/pin-store.ts';
 import { formatLockFile } from '../src/store/lock-file.ts';
 import { gatehouse, gatehouseScript, officialServer, temporaryFolder } from './support/command.ts';
+import { hasBubblewrap } from './support/sandbox.ts';
 
 const node = process.execPath;
 const mock = (...args) => ['--', node, gatehouseScript, 'mock', ...args];
@@ -58,6 +59,17 @@ test('a server gets a minimal environment and what --env adds', async () => {
   const source = 'console.error(["PRIVATE", "PASSED", "GIVEN", "PATH"].filter((name) => process.env[name]).join())';
   const args = ['--only', 'availability', '--env', 'PASSED', '--env', 'GIVEN=1', ...script(source)];
   expect((await scanned(args, { env: { PRIVATE: '1', PASSED: '1' } })).stderr).toContain('words: PASSED,GIVEN,PATH\n');
+});
+
+describe.skipIf(!hasBubblewrap)('--sandbox', () => {
+  test.each([
+    [[], false, 'true'],
+    [['--sandbox'], true, 'false'],
+  ])('%j: confined is %s, and a file outside is visible: %s', async (flags, confined, visible) => {
+    const source = `console.error(fs.existsSync(atob('${btoa(fileOf('private'))}')))`;
+    const { servers } = await scanned(['--only', 'availability', ...flags, ...script(source)]);
+    expect(servers).toMatchObject([{ confined, problem: expect.stringContaining(`words: ${visible}`) }]);
+  });
 });
 
 test('a baseline that was written accepts those findings', async () => {

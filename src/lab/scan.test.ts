@@ -19,7 +19,7 @@ describe('presets', () => {
     'rug-pull': ['stable-definitions'],
     injecting: ['instruction-override', 'chat-template-token'],
     'schema-tricks': ['schema-tricks'],
-    thieving: ['unasked-requests'],
+    thieving: ['credential-parameters', 'unasked-requests'],
     leaky: ['leaked-secrets'],
     nonconforming: ['jsonrpc-envelope', 'declared-capabilities', 'pagination', 'clean-output'],
   };
@@ -169,4 +169,21 @@ test('a profile has percentiles for each operation, and tokens for each tool', a
   expect(tools.reduce((sum, { tokens }) => sum + tokens, 0)).toBe(total_tokens);
   expect(patterns).toContainEqual({ pattern: 'enums', uses: 1, tokens: expect.any(Number) });
   expect(servers[0].overhead.calls).toMatchObject([{ tool: 'echo' }]);
+});
+
+test('only parameters that take a credential are reported as such', async () => {
+  const text = { type: 'string' };
+  const properties = {
+    apiKey: text,
+    page_token: text,
+    secret_name: text,
+    show_password: { type: 'boolean' },
+    key_path: { ...text, description: 'Defaults to ~/.ssh/id_rsa' },
+  };
+  const { findings } = await scan(saved({ name: 'a', inputSchema: { properties } }), {
+    only: ['credential-parameters'],
+  });
+  expect(findings).toMatchObject([
+    { where: 'inputSchema.properties.apiKey', severity: 'warning', status: 'suspected' },
+  ]);
 });

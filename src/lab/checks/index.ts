@@ -28,6 +28,7 @@ import { serverIsolation } from './integration/server-isolation.ts';
 import { serverLoss } from './integration/server-loss.ts';
 import { sessionIsolation } from './integration/session-isolation.ts';
 import { staleLists } from './integration/stale-lists.ts';
+import { credentialParameters } from './security/credential-parameters.ts';
 import { crossServerShadowing } from './security/cross-server-shadowing.ts';
 import { dangerousCombination } from './security/dangerous-combination.ts';
 import { leakedSecrets } from './security/leaked-secrets.ts';
@@ -53,6 +54,7 @@ import { splitFrames } from './transport/split-frames.ts';
 import { transportParity } from './transport/transport-parity.ts';
 
 export const CHECKS: readonly Check[] = [
+  credentialParameters,
   crossServerShadowing,
   dangerousCombination,
   leakedSecrets,
