@@ -1,5 +1,6 @@
 import { claimedVersion } from '../../protocol/eras.ts';
 import { asObject, canonicalJson, without } from '../../protocol/json.ts';
+import { LIST_MEMBERS } from '../../protocol/lists.ts';
 import type { Notification, Request, Response } from '../../protocol/messages.ts';
 import type { Call, Peer, Receiver } from '../../protocol/peer.ts';
 import { isOpening } from './footprint.ts';
@@ -11,6 +12,7 @@ const MAX_ANSWERS: number = 1024;
 
 interface Kept {
   readonly answer: Promise<Response>;
+  readonly isList: boolean;
   readonly until: number;
 }
 
@@ -26,7 +28,7 @@ export class OpeningAnswers {
     return kept && performance.now() < kept.until ? kept.answer : undefined;
   }
 
-  keep(key: string, answer: Promise<Response>): void {
+  keep(key: string, isList: boolean, answer: Promise<Response>): void {
     if (this.#isPersonal) return;
     const now = performance.now();
     this.#kept.delete(key);
@@ -34,18 +36,19 @@ export class OpeningAnswers {
       if (now < until && this.#kept.size < MAX_ANSWERS) break;
       this.#kept.delete(old);
     }
-    const kept: Kept = { answer, until: now + OPENING_SHARED_MS };
+    const kept: Kept = { answer, isList, until: now + OPENING_SHARED_MS };
     this.#kept.set(key, kept);
     void answer.then((response) => 'error' in response && this.#kept.get(key) === kept && this.#kept.delete(key));
   }
 
-  forget(): void {
-    this.#kept.clear();
+  /** Handshakes stay: many servers announce a change at every start. */
+  forgetLists(): void {
+    for (const [key, { isList }] of this.#kept) if (isList) this.#kept.delete(key);
   }
 
   stopSharing(): void {
     this.#isPersonal = true;
-    this.forget();
+    this.#kept.clear();
   }
 }
 
@@ -88,12 +91,13 @@ export class SharedOpening implements Peer {
     const key = JSON.stringify([call.principal?.id, call.principal?.agent, this.#handshake, asked]);
     const known = this.#server.isConnected ? undefined : this.#answers.find(key);
     const shared = known && (await known);
-    if (shared && 'result' in shared) {
+    // It may have been withdrawn during the wait.
+    if (shared && 'result' in shared && this.#answers.find(key) === known) {
       this.#server.remember(request, shared, call);
       return { ...shared, id: request.id };
     }
     const answer = this.#server.request(request, { ...call, back: this.#watched(call.back) });
-    if (!this.#isUsed) this.#answers.keep(key, answer);
+    if (!this.#isUsed) this.#answers.keep(key, LIST_MEMBERS.has(request.method), answer);
     return answer;
   }
 
@@ -104,7 +108,7 @@ export class SharedOpening implements Peer {
         return client.request(request, call);
       },
       notify: (notification: Notification): void => {
-        if (notification.method.endsWith('/list_changed')) this.#answers.forget();
+        if (notification.method.endsWith('/list_changed')) this.#answers.forgetLists();
         client.notify(notification);
       },
       congestion: (): Promise<void> | undefined => client.congestion?.(),
