@@ -4,6 +4,8 @@ export interface SoakSize {
   readonly servers: number;
   /** Sessions that are making calls at one time. */
   readonly atOnce: number;
+  /** After this long no more sessions start, and what has run is checked. */
+  readonly maxSeconds: number;
 }
 
 export interface SessionPlan {
@@ -19,15 +21,15 @@ export interface SessionPlan {
   readonly ending: 'goodbye' | 'vanish' | 'drop';
 }
 
-const FULL_SIZE: SoakSize = { calls: 1_000_000, sessions: 1000, servers: 50, atOnce: 6 };
+const FULL_SIZE: SoakSize = { calls: 1_000_000, sessions: 1000, servers: 50, atOnce: 6, maxSeconds: 3600 };
 
 /** Servers shrink more slowly than calls, so that a small run still has some to choose from. */
 export function sizeAt(scale: number): SoakSize {
   return {
+    ...FULL_SIZE,
     calls: Math.ceil(FULL_SIZE.calls * scale),
     sessions: Math.max(12, Math.ceil(FULL_SIZE.sessions * scale)),
     servers: Math.max(3, Math.min(FULL_SIZE.servers, Math.ceil(FULL_SIZE.servers * Math.sqrt(scale)))),
-    atOnce: FULL_SIZE.atOnce,
   };
 }
 

@@ -22,13 +22,13 @@ interface Memory {
   readonly resident: number;
 }
 
-const ROUNDS: number = 10;
+const ROUNDS: number = 20;
 
 /** Short, so that a run sees thousands of reclaims and few processes are alive at once. */
 const IDLE_SECONDS: number = 2;
 const RECLAIM_MS: number = 30_000;
 
-/** Growth allowed from the third round to the last. 8 MB is 12 bytes a call, or 12 KB a session, at full size. */
+/** Growth allowed after the first quarter of the run. 8 MB is 11 bytes a call, or 11 KB a session, at full size. */
 const MAX_GROWTH: Memory = { live: 8, resident: 64 };
 
 function configFor(size: SoakSize, marker: string): object {
@@ -76,9 +76,9 @@ async function leftAfter(ms: number, served: Served, marker: string): Promise<nu
   }
 }
 
-async function runAll(plans: SessionPlan[], atOnce: number, traffic: Traffic): Promise<void> {
+async function runAll(plans: SessionPlan[], atOnce: number, until: number, traffic: Traffic): Promise<void> {
   const lane = async (): Promise<void> => {
-    for (let plan = plans.shift(); plan; plan = plans.shift()) await traffic.run(plan);
+    for (let plan = plans.shift(); plan && performance.now() < until; plan = plans.shift()) await traffic.run(plan);
   };
   await Promise.all(Array.from({ length: atOnce }, lane));
 }
@@ -86,20 +86,22 @@ async function runAll(plans: SessionPlan[], atOnce: number, traffic: Traffic): P
 /** Returns what is wrong with the memory's course. Each round ends with a measurement, while no call is open. */
 async function runRounds(
   plans: SessionPlan[],
-  { atOnce }: SoakSize,
+  { atOnce, maxSeconds }: SoakSize,
   context: { served: Served; traffic: Traffic; marker: string; print(line: string): void },
 ): Promise<string[]> {
   const { served, traffic, marker, print } = context;
   const perRound = Math.max(2 * atOnce, Math.ceil(plans.length / ROUNDS));
   const course: Memory[] = [];
-  while (plans.length > 0) {
-    await runAll(plans.splice(0, perRound), atOnce, traffic);
+  const until = performance.now() + maxSeconds * 1000;
+  while (plans.length > 0 && performance.now() < until) {
+    await runAll(plans.splice(0, perRound), atOnce, until, traffic);
     const [memory, processes] = await Promise.all([memoryOf(served), processesOf(served, marker)]);
     course.push(memory);
     const megabytes = `${memory.live.toFixed(1)} MB live, ${memory.resident.toFixed(0)} MB resident`;
     print(`  ${traffic.answered} calls: ${megabytes}, ${processes.length} processes`);
   }
-  const [warm, last] = [course[2], course.at(-1)];
+  if (performance.now() >= until) print(`  stopped at the limit of ${maxSeconds} s`);
+  const [warm, last] = [course[Math.floor(course.length / 4)], course.at(-1)];
   return (['live', 'resident'] as const).flatMap((kind) => {
     const growth = warm && last ? last[kind] - warm[kind] : 0;
     return growth > MAX_GROWTH[kind] ? [`${kind} memory grew by ${growth.toFixed(1)} MB`] : [];

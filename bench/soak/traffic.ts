@@ -3,7 +3,7 @@ import type { Answer } from '../support/clients.ts';
 import { SoakClient } from './client.ts';
 import type { SessionPlan } from './plan.ts';
 
-const IN_FLIGHT: number = 4;
+const IN_FLIGHT: number = 8;
 const MAX_PROBLEMS: number = 20;
 
 /** How long after a kill the calls to that server may fail by it. */
