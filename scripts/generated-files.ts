@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { configSchema } from '../src/gateway/config/schema.ts';
 import { RULE_FAMILIES } from '../src/gateway/rule-catalogue.ts';
+import { reportJsonSchema } from '../src/lab/report/schema.ts';
 import { asArray, asObject, asString, type JsonObject } from '../src/protocol/json.ts';
 import { printable, shortened } from '../src/protocol/printable.ts';
 import type { Examples, RuleInfo } from '../src/rules/rule.ts';
@@ -103,6 +104,7 @@ export function generatedFiles(): ReadonlyMap<string, string> {
   };
   return new Map([
     ['docs/rules.md', rulesPage()],
+    ['schemas/report.schema.json', reportJsonSchema()],
     ['docs/settings.md', settingsPage(schema)],
     ['schemas/config.schema.json', `${JSON.stringify(published, undefined, 2)}\n`],
   ]);
