@@ -29,6 +29,7 @@ export interface ToolClass {
 const ACTING: readonly Trait[] = ['sends', 'commits', 'changes', 'destroys', 'executes'];
 const CONJUNCTIONS: ReadonlySet<string> = wordSet('and or then');
 const PAGE_NOUNS: ReadonlySet<string> = wordSet('url link page webpage website site tab browser');
+const STORED_NOUNS: ReadonlySet<string> = wordSet('file folder document doc note node entry record');
 const PREAMBLE: ReadonlySet<string> = wordSet(
   'a an the this it tool function use used to for when if you need want will can allows lets helps',
 );
@@ -82,6 +83,14 @@ function mentions(words: readonly string[], nouns: ReadonlySet<string>): boolean
   return words.some((word) => nouns.has(singular(word)));
 }
 
+/** To open a page is to fetch it and to open a file is to read it, whereas a door or an account is changed. */
+function effectOfOpening(name: readonly string[]): Effect | undefined {
+  const verbs = name.filter((word) => verbOf(word)?.alsoNoun === false);
+  if (!name.includes('open') || verbs.length > 0) return undefined;
+  if (mentions(name, PAGE_NOUNS)) return 'fetches';
+  return mentions(name, STORED_NOUNS) ? 'reads' : undefined;
+}
+
 function addFromSchema(traits: Set<Trait>, definition: ToolDefinition, onlyReads: boolean): void {
   const names = Object.keys(asObject(asObject(definition.inputSchema).properties));
   const heads = names.map((name) => wordsOf(name.slice(0, MAX_CHARACTERS)).at(-1) ?? '');
@@ -107,8 +116,8 @@ export function classifyTool(definition: ToolDefinition): ToolClass {
   const name = wordsOf(definition.name.slice(0, MAX_CHARACTERS));
   const description = (asString(definition.description) ?? asString(definition.title) ?? '').slice(0, MAX_CHARACTERS);
   const sentence = wordsOf(description.trim().split(/[.!?]\s|\n/, 1)[0] ?? '');
-  const opensPage = name.includes('open') && mentions(name, PAGE_NOUNS);
-  const effects: Effect[] = opensPage ? ['fetches'] : effectsOf(name, sentence);
+  const opening = effectOfOpening(name);
+  const effects = opening ? [opening] : effectsOf(name, sentence);
   const traits = new Set<Trait>(effects.filter((effect) => effect !== 'reads'));
   const onlyReads = effects.length > 0 && traits.size === 0;
 
