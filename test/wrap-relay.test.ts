@@ -204,6 +204,11 @@ describe("wrap and its server's processes", () => {
     expect(session.stderr).toContain(cause);
   });
 
+  it('exits cleanly when input ends on a request that nothing is working on', async () => {
+    const { status } = await gatehouse(['mock', '--hang'], { input: '{"jsonrpc":"2.0","id":1,"method":"ping"}\n' });
+    expect(status).toBe(0);
+  });
+
   it('answers piped requests before it exits', async () => {
     const input =
       '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"get_weather","arguments":{"city":"Oslo"}}}';

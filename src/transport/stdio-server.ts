@@ -17,12 +17,18 @@ export async function serveStdio(open: Open, options: StdioServerOptions): Promi
   const peer = open(connection);
   channel.start(peer);
 
+  // The timer holds the process, which may have nothing else to wait for, and so must be called off.
+  const finished = new AbortController();
   const drained = channel.inputEnded.then(() => {
     connection.failOpenCalls('The client has left');
-    return Promise.race([connection.idle(), delay(DRAIN_MS, undefined, { ref: false })]);
+    return Promise.race([
+      connection.idle(),
+      delay(DRAIN_MS, undefined, { signal: finished.signal }).catch((): void => {}),
+    ]);
   });
   const outputClosed = new Promise((resolve) => options.output.once('close', resolve).once('error', resolve));
   await Promise.race([drained, outputClosed, ...(options.stop ? [options.stop] : [])]);
+  finished.abort();
 
   await peer.close();
   await new Promise(setImmediate);
