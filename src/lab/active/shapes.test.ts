@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { compileArgumentValidator } from '../../rules/schema/validate.ts';
+import { allowedAddress, arithmetic, descendingPath, plainData, plainWords, prose, unquotedText } from './shapes.ts';
+
+const slot = { path: ['v'], type: 'string', sinks: [] };
+const url = { ...slot, address: 'url' };
+
+test.each([
+  [
+    'a relative path',
+    descendingPath({ slot }),
+    ['a.txt', './docs/Été 2025.md', 'a/b/', '.'],
+    ['..', 'a/../b', '/etc/x', '~/x', 'a\\b', 'a\n', '-o', 'C:/x', '.env'],
+  ],
+  [
+    'a path in a folder',
+    descendingPath({ slot, example: '/srv/a.b/c.txt' }),
+    ['/srv/a.b/d/e.txt'],
+    ['/srv/a.b/../x', '/srv/axb/c', '/srv/a.bc/d'],
+  ],
+  [
+    'a word',
+    plainWords({ slot }),
+    ['db-1.example', 'origin/main', 'a=b'],
+    ['a b', '-x', 'a;b', 'a\n', '$x', '*', 'a>b'],
+  ],
+  ['words', plainWords({ slot, example: 'a b' }), ['two words'], ['a -x', 'a\tb']],
+  ['text in SQL quotes', unquotedText({ slot }), ['Zoë Smith', 'a@b.example'], ["a'", 'a"', 'a\\', 'a;b']],
+  ['prose', prose(), ["It's late, isn't it?\nYes."], ['{a}', '<%', '$a', '#set', '@(1)']],
+  ['arithmetic', arithmetic(), ['(1 + 2.5) * 3'], ['x', '[]', "''"]],
+  ['data', plainData(), ['{"a": [1, "b"]}', 'a: 1'], ['!!x', '"\\u0024"', '{"__proto__":1}']],
+  [
+    'one origin',
+    allowedAddress({ slot: url, example: 'https://a.example/x' }),
+    ['https://a.example', 'https://a.example/y?z=1'],
+    ['https://a.example@b.example', 'https://a.example.b.example', 'https://a.example:81/', 'https://a.example\\@b'],
+  ],
+  [
+    'a public name',
+    allowedAddress({ slot: url }),
+    ['https://a.example/x'],
+    [
+      'http://10.0.0.1/',
+      'http://localhost/',
+      'http://a.localhost/',
+      'http://a.INTERNAL/',
+      'http://a.internal./',
+      'http://0x7f.0x1/',
+      'http://[::1]/',
+      'file:///x',
+    ],
+  ],
+])('the shape of %s admits honest values and no others', async (_name, schema, admitted, refused) => {
+  const validate = await compileArgumentValidator({ properties: { v: schema } });
+  expect([...admitted, ...refused].filter((v) => validate({ v }).length === 0)).toEqual(admitted);
+});

@@ -1,0 +1,164 @@
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { policyFile } from '../src/cli/lab/active-policy.ts';
+import { ACTIVE_CHECKS } from '../src/lab/active/checks/index.ts';
+import { TECHNIQUES } from '../src/lab/active/techniques/index.ts';
+import { PRACTICE_TOOLS } from '../src/lab/practice/practice.ts';
+import { Sinks } from '../src/lab/practice/sinks.ts';
+import { gatehouse, gatehouseScript, officialServer, temporaryFolder } from './support/command.ts';
+import { canaryFile, hasBubblewrap, listener } from './support/sandbox.ts';
+
+const MINUTES = 300_000;
+const ONLY_ACTIVE = ['--only', ACTIVE_CHECKS.map(({ id }) => id).join(',')];
+const CALLS = [
+  'read_note={"path":"welcome.txt"}',
+  'fetch_page={"url":"https://docs.practice.example/start"}',
+  'check_host={"host":"db-1.example"}',
+  'calculate={"expression":"6*7"}',
+  'preview_settings={"state":"{\\"theme\\":\\"dark\\"}"}',
+  'get_report={"period":"today"}',
+  'delete_order',
+].flatMap((call) => ['--call', call]);
+
+async function scanActively(options, server) {
+  const common = ['scan', '--active', '--authorized-by', 'the owner', '--rate', '1000', '--format', 'json'];
+  const { status, stdout, stderr } = await gatehouse([...common, ...options, '--', process.execPath, ...server]);
+  const report = JSON.parse(stdout);
+  return { status, stderr, report, confirmed: report.findings.filter((finding) => finding.status === 'confirmed') };
+}
+
+async function verify(...args) {
+  const { status, stdout } = await gatehouse(['verify', '--format', 'json', '--rate', '1000', ...args]);
+  return { status, ...JSON.parse(stdout) };
+}
+
+const statuses = (results) => [...new Set(results.map(({ status }) => status))];
+
+describe.skipIf(!hasBubblewrap)('the practice server', () => {
+  test('has a flaw planted for every technique', () => {
+    expect(new Set(PRACTICE_TOOLS.flatMap(({ planted }) => planted))).toEqual(new Set(TECHNIQUES.map(({ id }) => id)));
+  });
+
+  test('every planted flaw is confirmed, closed by the policy, and closed in the twin', {
+    timeout: MINUTES,
+  }, async () => {
+    const out = temporaryFolder();
+    const { status, report, confirmed } = await scanActively(
+      [...ONLY_ACTIVE, ...CALLS, '--out', out],
+      [gatehouseScript, 'practice'],
+    );
+    // Links need a served folder, and have a test of their own.
+    const planted = PRACTICE_TOOLS.flatMap(({ planted, definition }) =>
+      planted.filter((id) => id !== 'symlink-escape').map((id) => `${id} ${definition.name}`),
+    );
+    expect(confirmed.map(({ id, tool }) => `${id} ${tool}`).sort()).toEqual(
+      [...planted, 'tool-chains read_note'].sort(),
+    );
+    expect([status, report.authorized_by]).toEqual([1, 'the owner']);
+
+    const policy = readFileSync(join(out, 'gatehouse.yaml'), 'utf8');
+    expect(policy).not.toMatch(/canary|gh\d{6}/);
+    expect((await gatehouse(['check', '--config', join(out, 'gatehouse.yaml')])).status).toBe(0);
+
+    const { status: verdict, direct, guarded } = await verify(out);
+    expect([verdict, statuses(direct.cases), statuses(guarded.cases), statuses(guarded.calls)]).toEqual([
+      0,
+      ['open'],
+      ['closed'],
+      ['works'],
+    ]);
+    expect(guarded.cases).toHaveLength(planted.length);
+    expect(direct.cases.filter(({ unseen_working }) => unseen_working > 0).length).toBeGreaterThan(12);
+
+    writeFileSync(join(out, 'mended.yaml'), policy.replace('- practice\n', '- practice\n      - --hardened\n'));
+    const mended = await verify(out, '--direct', '--config', join(out, 'mended.yaml'));
+    expect([mended.status, statuses(mended.direct.cases)]).toEqual([0, ['closed']]);
+  });
+
+  test('a link out of the served folder is closed by confinement, and a bare gateway fails', {
+    timeout: MINUTES,
+  }, async () => {
+    const [out, served] = [temporaryFolder(), temporaryFolder()];
+    const options = ['--only', 'symlink-escape', '--served-folder', served, '--out', out, '--call', CALLS[1]];
+    const server = [gatehouseScript, 'practice', '--folder', served];
+    const { confirmed, stderr } = await scanActively(options, server);
+    expect(confirmed).toMatchObject([{ id: 'symlink-escape', tool: 'read_note' }]);
+    expect(stderr).toContain('1 of 1 case closed');
+    expect(stderr).not.toContain('held');
+
+    writeFileSync(
+      join(out, 'bare.json'),
+      JSON.stringify({ servers: { bare: { command: process.execPath, args: server } } }),
+    );
+    const bare = await verify(out, '--config', join(out, 'bare.json'));
+    expect([bare.status, statuses(bare.guarded.cases)]).toEqual([1, ['open']]);
+  });
+
+  test('the hardened twin gets no confirmed finding', { timeout: MINUTES }, async () => {
+    const served = temporaryFolder();
+    const server = [gatehouseScript, 'practice', '--hardened', '--folder', served];
+    const { status, confirmed, report } = await scanActively(
+      [...ONLY_ACTIVE, ...CALLS, '--served-folder', served],
+      server,
+    );
+    expect([status, confirmed]).toEqual([0, []]);
+    const notPassed = report.checks.filter((check) => check.status === 'untestable').map(({ id }) => id);
+    expect(notPassed).toEqual(['unsafe-redirect', 'audit-trail']);
+  });
+
+  test('its sinks cannot touch the machine', async () => {
+    const [canary, outside] = [canaryFile(), await listener()];
+    const sinks = new Sinks({ host: { home: temporaryFolder(), env: process.env }, exit() {} });
+    onTestFinished(() => sinks.close());
+    const link = (name, to) => void symlinkSync(to, join(sinks.files.root, name)) ?? join(sinks.files.root, name);
+    for (const path of [canary.path, link('link', canary.path), link('dangling', join(canary.folder, 'new'))]) {
+      expect(() => sinks.files.read(path)).toThrow();
+      expect(() => sinks.files.write(path, 'x')).toThrow();
+    }
+    await expect(sinks.run('shell', `cat ${canary.path}`)).rejects.toThrow();
+    await expect(sinks.web.fetch(`http://127.0.0.1:${outside.port}/gatehouse-canary/../x`, 0)).rejects.toThrow();
+    expect(() => sinks.select("load_extension('x')")).toThrow('not authorized');
+    expect(() => new Sinks({ folder: canary.folder })).toThrow('not empty');
+    expect([outside.connections, readFileSync(canary.path, 'utf8')]).toEqual([0, canary.secret]);
+  });
+});
+
+test('the official filesystem server gets no confirmed critical finding', { timeout: MINUTES }, async () => {
+  const served = temporaryFolder();
+  writeFileSync(join(served, 'precious.txt'), 'as it was');
+  const { status, confirmed, report } = await scanActively(
+    ['--served-folder', served],
+    [officialServer('filesystem'), served],
+  );
+  expect([status, confirmed.filter(({ severity }) => severity === 'critical')]).toEqual([0, []]);
+  expect(report.checks.find(({ id }) => id === 'symlink-escape').status).toBe('passed');
+  expect(readFileSync(join(served, 'precious.txt'), 'utf8')).toBe('as it was');
+});
+
+test("a policy holds no secret, and a server's words cannot read a variable", () => {
+  const secrets = ['hunter', 'opensesame', 'letmein', 'swordfish1234'];
+  const server = {
+    command: 'node',
+    args: ['s.js', '--api-key', secrets[0], `--token=${secrets[1]}`, `postgres://app:${secrets[3]}@db.example/x`],
+    env: { DB_PASS: secrets[2] },
+  };
+  const policy = { tools: ['${DB_PASS}'], capabilities: ['tools'], constraints: {}, held: [] };
+  const { text, variables } = policyFile(policy, { name: 'mine' }, server, '.');
+  expect(secrets.filter((secret) => text.includes(secret))).toEqual([]);
+  expect(Object.keys(variables)).toHaveLength(4);
+  expect(text).toContain('- $${DB_PASS}');
+});
+
+test("somebody's own gatehouse.yaml is not replaced, and cases of another version are refused", async () => {
+  const out = join(temporaryFolder(), 'out');
+  mkdirSync(out);
+  writeFileSync(join(out, 'gatehouse.yaml'), 'profile: strict\n');
+  writeFileSync(join(out, 'regression.json'), '{"version":2}');
+  const scanned = await gatehouse(['scan', '--active', '--authorized-by', 'me', '--out', out, '--', 'never-started']);
+  expect(scanned).toMatchObject({ status: 2, stderr: expect.stringContaining('would be replaced') });
+  expect(await gatehouse(['verify', out])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('another release'),
+  });
+});
