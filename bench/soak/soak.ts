@@ -27,6 +27,7 @@ const ROUNDS: number = 20;
 /** Short, so that a run sees thousands of reclaims and few processes are alive at once. */
 const IDLE_SECONDS: number = 2;
 const RECLAIM_MS: number = 30_000;
+const SHUTDOWN_MS: number = 45_000;
 
 /** Growth allowed after the first quarter of the run. 8 MB is 11 bytes a call, or 11 KB a session, at full size. */
 const MAX_GROWTH: Memory = { live: 8, resident: 64 };
@@ -117,6 +118,11 @@ export async function soak(size: SoakSize, seed: number, print: (line: string) =
   writeFileSync(config, JSON.stringify(configFor(size, marker)));
   const served = await serve(config, env);
   const exited = once(served.child, 'exit');
+  const shutDown = (): Promise<unknown[]> => {
+    served.child.kill();
+    const limit = setTimeout(() => served.child.kill('SIGKILL'), SHUTDOWN_MS);
+    return exited.finally(() => clearTimeout(limit));
+  };
   try {
     const traffic = new Traffic(served.port);
     const problems = await runRounds(planSessions(size, seed), size, { served, traffic, marker, print });
@@ -126,9 +132,8 @@ export async function soak(size: SoakSize, seed: number, print: (line: string) =
     // A last session leaves its server running, for the shutdown to end.
     const [last] = planSessions(size, seed);
     if (last) await traffic.run({ ...last, number: size.sessions, calls: 1, killsAt: undefined, ending: 'vanish' });
-    served.child.kill();
-    const [status] = await exited;
-    if (status !== 0) problems.push(`the gateway exited with ${status}`);
+    const [status] = await shutDown();
+    if (status !== 0) problems.push(`the gateway did not shut down cleanly (status ${status})`);
     const orphans = await processesOf(served, marker);
     if (orphans.length > 0) problems.push(`processes outlived the gateway: ${orphans.join(', ')}`);
 
@@ -139,8 +144,7 @@ export async function soak(size: SoakSize, seed: number, print: (line: string) =
     if (problemCount > 0) problems.push(`${problemCount} replies were lost, crossed or wrong`, ...traffic.problems);
     return [...problems, ...(await logProblems(traffic, env))];
   } finally {
-    served.child.kill();
-    await exited;
+    await shutDown();
     rmSync(folder, { recursive: true, force: true });
   }
 }
