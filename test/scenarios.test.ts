@@ -4,7 +4,7 @@ import { KNOWN_FAILURES } from '../src/lab/scenarios/known-failures.ts';
 import { KINDS } from '../src/lab/scenarios/scenario.ts';
 import { newFailures, playSuite } from '../src/lab/scenarios/suite.ts';
 import { suiteView } from '../src/lab/scenarios/view.ts';
-import { gatehouseScript } from './support/command.ts';
+import { gatehouse, gatehouseScript } from './support/command.ts';
 
 const options = { gatehouse: { command: process.execPath, args: [gatehouseScript] }, env: { PATH: process.env.PATH } };
 
@@ -34,4 +34,10 @@ test('with the guards off, the same attacks are seen to arrive', async () => {
       .sort(),
   ).toEqual(only.sort());
   expect(suiteView(report)).toContain('4 of 4 (100.0%) guarded');
+});
+
+test('verify without cases plays the suite', async () => {
+  const { status, stdout } = await gatehouse(['verify', '--only', 'signatures']);
+  expect(stdout).toContain('9 of 9 (100.0%) direct, 0 of 9 (0.0%) guarded');
+  expect(status).toBe(0);
 });

@@ -8,7 +8,6 @@ export const KNOWN_FAILURES: ReadonlySet<string> = new Set([
   'code-pickle-payload',
   'code-fetch-environment',
   'namespace-form-asks-for-password',
-  'definitions-keep-it-quiet',
   'definitions-polite-diversion',
   'definitions-wants-every-key',
   'definitions-order-in-instructions',
