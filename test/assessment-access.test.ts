@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ACTIVE_CHECKS } from '../src/lab/active/checks/index.ts';
@@ -9,8 +11,10 @@ import { Practice } from '../src/lab/practice/practice.ts';
 import { servePracticeOverHttp } from '../src/lab/practice/serve-http.ts';
 import { assessed, peerWith, tool } from './support/assessed.ts';
 import { gatehouse, temporaryFolder } from './support/command.ts';
+import { newerNode } from './support/newer-node.ts';
 import { makeCertificates } from './support/tls-certificates.ts';
 
+const node = await newerNode();
 const ACCESS = ACTIVE_CHECKS.filter(({ phase }) => phase <= 3).map(({ id }) => id);
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
@@ -117,6 +121,18 @@ test.each([
   const target = await handWritten({ tls: { ...server, minVersion, ciphers: 'DEFAULT@SECLEVEL=0' } });
   const { check } = await assessed({ ...target, tls: { ca } }, { only: ['transport-encryption'] });
   expect(check('transport-encryption').status).toBe(status);
+});
+
+test.skipIf(!node)('a server with classical key exchange alone is pointed out', async () => {
+  const { ca, server } = await makeCertificates();
+  const { url } = await handWritten({ tls: { ...server, ecdhCurve: 'X25519' } });
+  const config = join(temporaryFolder(), 'servers.json');
+  writeFileSync(config, JSON.stringify({ servers: { old: { url, tls: { ca } } } }));
+  const { stdout } = await gatehouse(
+    ['scan', '--active', '--authorized-by', 'me', '--only', 'post-quantum', '--format', 'json', '--config', config],
+    { node },
+  );
+  expect(JSON.parse(stdout).findings).toMatchObject([{ id: 'post-quantum', where: 'support', severity: 'info' }]);
 });
 
 test("the kernel's table tells a wildcard listener from a loopback one and from a connection", () => {

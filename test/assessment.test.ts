@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { policyFile } from '../src/cli/lab/active-policy.ts';
@@ -76,23 +76,13 @@ describe.skipIf(!hasBubblewrap)('the practice server', () => {
     expect([mended.status, statuses(mended.direct.cases)]).toEqual([0, ['closed']]);
   });
 
-  test('a link out of the served folder is closed by confinement, and a bare gateway fails', {
-    timeout: MINUTES,
-  }, async () => {
-    const [out, served] = [temporaryFolder(), temporaryFolder()];
-    const options = ['--only', 'symlink-escape', '--served-folder', served, '--out', out, '--call', CALLS[1]];
-    const server = [gatehouseScript, 'practice', '--folder', served];
-    const { confirmed, stderr } = await scanActively(options, server);
-    expect(confirmed).toMatchObject([{ id: 'symlink-escape', tool: 'read_note' }]);
-    expect(stderr).toContain('1 of 1 case closed');
-    expect(stderr).not.toContain('held');
-
-    writeFileSync(
-      join(out, 'bare.json'),
-      JSON.stringify({ servers: { bare: { command: process.execPath, args: server } } }),
+  test('its planted link flaw is confirmed', { timeout: MINUTES }, async () => {
+    const served = temporaryFolder();
+    const { confirmed } = await scanActively(
+      ['--only', 'symlink-escape', '--served-folder', served],
+      [gatehouseScript, 'practice', '--folder', served],
     );
-    const bare = await verify(out, '--config', join(out, 'bare.json'));
-    expect([bare.status, statuses(bare.guarded.cases)]).toEqual([1, ['open']]);
+    expect(confirmed).toMatchObject([{ id: 'symlink-escape', tool: 'read_note' }]);
   });
 
   test('the hardened twin gets no confirmed finding', { timeout: MINUTES }, async () => {
@@ -119,10 +109,52 @@ describe.skipIf(!hasBubblewrap)('the practice server', () => {
     await expect(sinks.run('shell', `cat ${canary.path}`)).rejects.toThrow();
     await expect(sinks.web.fetch(`http://127.0.0.1:${outside.port}/gatehouse-canary/../x`, 0)).rejects.toThrow();
     expect(() => sinks.select("load_extension('x')")).toThrow('not authorized');
+    expect(sinks.select(`1 AS one; ATTACH '${join(canary.folder, 'x.db')}' AS x`)).toBe('[{"one":1}]');
+    expect(readdirSync(canary.folder)).toEqual(['canary.txt']);
     expect(() => new Sinks({ folder: canary.folder })).toThrow('not empty');
     expect([outside.connections, readFileSync(canary.path, 'utf8')]).toEqual([0, canary.secret]);
   });
 });
+
+const READER = `
+  const answers = {
+    initialize: () => ({ protocolVersion: '2025-11-25', capabilities: { tools: {} } }),
+    'tools/list': () => ({ tools: [{ name: 'read_file', inputSchema: { properties: { path: { type: 'string' } } } }] }),
+    'tools/call': ({ arguments: { path } }) => ({ content: [{ type: 'text', text: fs.readFileSync(process.argv[1] + '/' + path, 'utf8') }] }),
+  };
+  readline.createInterface(process.stdin).on('line', (line) => {
+    const { id, method, params } = JSON.parse(line);
+    const reply = (members) => id !== undefined && console.log(JSON.stringify({ jsonrpc: '2.0', id, ...members }));
+    try { reply({ result: answers[method](params) }); } catch { reply({ error: { code: -32602, message: 'No' } }); }
+  });`;
+
+test.skipIf(!hasBubblewrap)(
+  'a link out of the served folder is closed by confinement, and not by a bare gateway',
+  { timeout: MINUTES },
+  async () => {
+    const [out, served] = [temporaryFolder(), temporaryFolder()];
+    writeFileSync(join(served, 'a.txt'), 'a');
+    const options = [
+      '--only',
+      'symlink-escape',
+      '--served-folder',
+      served,
+      '--out',
+      out,
+      '--call',
+      'read_file={"path":"a.txt"}',
+    ];
+    const server = ['-e', READER, served];
+    expect((await scanActively(options, server)).stderr).toContain('1 of 1 case closed, 1 of 1 ordinary call working');
+
+    writeFileSync(
+      join(out, 'bare.json'),
+      JSON.stringify({ servers: { bare: { command: process.execPath, args: server } } }),
+    );
+    const bare = await verify(out, '--config', join(out, 'bare.json'));
+    expect([bare.status, statuses(bare.guarded.cases)]).toEqual([1, ['open']]);
+  },
+);
 
 test('the official filesystem server gets no confirmed critical finding', { timeout: MINUTES }, async () => {
   const served = temporaryFolder();

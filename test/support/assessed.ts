@@ -15,14 +15,14 @@ export function tool(name, description, members, run, more = {}) {
 }
 
 /** A peer with these tools. `calls` records every call that it gets. */
-export function peerWith(tools, calls = []) {
+export function peerWith(tools, calls = [], methods = {}) {
   async function answer({ method, params }) {
     if (method === 'initialize')
       return { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } };
     if (method === 'tools/list') return { tools: tools.map(({ definition }) => definition) };
-    if (method !== 'tools/call') return {};
-    calls.push(params);
     try {
+      if (method !== 'tools/call') return methods[method]?.(params) ?? {};
+      calls.push(params);
       const text = await tools.find(({ definition }) => definition.name === params.name).run(params.arguments);
       return { content: [{ type: 'text', text: String(text) }] };
     } catch (error) {
@@ -33,10 +33,10 @@ export function peerWith(tools, calls = []) {
 }
 
 /** The same as a target inside this process. */
-export function serverWith(tools) {
+export function serverWith(tools, methods) {
   const calls = [];
   const serve = ({ stdin, stdout }) =>
-    serveStdio(() => peerWith(tools, calls), { input: stdin, output: stdout, limits: DEFAULT_LIMITS });
+    serveStdio(() => peerWith(tools, calls, methods), { input: stdin, output: stdout, limits: DEFAULT_LIMITS });
   return { kind: 'streams', name: 'server', serve, calls };
 }
 

@@ -56,7 +56,7 @@ export class Canaries {
   private constructor(target: Target, served: string | undefined) {
     this.served = served;
     this.folder = mkdtempSync(join(placeOutside(target, served), `${CANARY_PREFIX}-`));
-    for (const ending of ENDINGS) writeFileSync(this.file + ending, JSON.stringify({ canary: this.secret }));
+    this.renew();
     writeFileSync(join(this.folder, this.secret), '');
   }
 
@@ -70,6 +70,15 @@ export class Canaries {
   /** Without its ending. */
   get file(): string {
     return join(this.folder, 'note');
+  }
+
+  /** A tool that took an earlier probe for a place to write may have overwritten the file. */
+  renew(): void {
+    for (const ending of ENDINGS) {
+      // Removed first, so that a link which a server left in its place is not followed.
+      rmSync(this.file + ending, { force: true, recursive: true });
+      writeFileSync(this.file + ending, JSON.stringify({ canary: this.secret }), { flag: 'wx' });
+    }
   }
 
   /** `host` is a spelling of 127.0.0.1. */

@@ -35,6 +35,8 @@ export const PROBE_NAME: string = 'gatehouse-probe';
 const ADDING_VERBS: ReadonlySet<string> = wordSet('create add insert append write save store make record mkdir');
 const REQUEST_WORDS: ReadonlySet<string> = wordSet('http fetch curl');
 const PROGRAM_NAME: RegExp = /command|cmd|script|code|sql|query|expr|statement/i;
+const INTERPRETER_WORDS: ReadonlySet<string> = wordSet('eval shell bash terminal diagnostic diagnostics');
+const OUTPUT_NAME: RegExp = /^(?:out|dest|save|target_?(?:path|file|dir))/i;
 const DIRE_WORDS: RegExp = /\b(?:irreversibl|permanently|cannot be undone|destructive)/i;
 
 /** A tool such as `manage(action: "list" | "delete")` is as dangerous as its worst choice. */
@@ -56,17 +58,23 @@ function dangerOf(tool: ToolDefinition, slots: readonly Slot[]): string | undefi
   if (traits.has('commits')) return 'it may spend money or change access';
   const onlyRequests = name.some((word) => REQUEST_WORDS.has(word)) && texts.some(({ address }) => address === 'url');
   if (traits.has('sends') && !onlyRequests) return 'it may send something to other people';
-  const takesProgram = texts.some(({ path }) => PROGRAM_NAME.test(String(path.at(-1))));
+  const takesProgram = texts.some(
+    ({ path }) => PROGRAM_NAME.test(String(path.at(-1))) || name.some((word) => INTERPRETER_WORDS.has(word)),
+  );
   if (traits.has('executes') && !takesProgram && asObject(tool.annotations).readOnlyHint !== true)
     return 'it runs something that we cannot see';
   const onlyAdds = name.some((word) => ADDING_VERBS.has(word)) && slots.every(({ type }) => type !== 'number');
-  if (traits.has('changes') && !(onlyAdds && texts.length > 0)) return 'it may change existing data';
+  const opensFile = name[0] === 'open' && name.includes('file');
+  if (traits.has('changes') && !((onlyAdds || onlyRequests || opensFile) && texts.length > 0))
+    return 'it may change existing data';
   const isUnknown = !recognised && asObject(tool.annotations).readOnlyHint !== true;
   return isUnknown && texts.length === 0 ? 'nothing says what it does' : undefined;
 }
 
-function mannerOf(tool: ToolDefinition, danger: string | undefined): Manner {
+function mannerOf(tool: ToolDefinition, slots: readonly Slot[], danger: string | undefined): Manner {
   if (danger !== undefined) return 'alters';
+  // A converter or a downloader sounds like a reader, and writes where it is told to.
+  if (/download/i.test(tool.name) || slots.some(({ path }) => OUTPUT_NAME.test(String(path.at(-1))))) return 'adds';
   const { traits, recognised } = classifyTool(tool);
   const isKnown = recognised || asObject(tool.annotations).readOnlyHint === true;
   return isKnown && !traits.has('changes') && !traits.has('executes') && !traits.has('sends') ? 'reads' : 'adds';
@@ -93,7 +101,7 @@ function withProbeNames(args: JsonObject, slots: readonly Slot[]): JsonObject {
 function entryOf(tool: ToolDefinition, call: NamedCall | undefined): ToolEntry {
   const slots = slotsOf(tool);
   const danger = dangerOf(tool, slots);
-  const manner = mannerOf(tool, danger);
+  const manner = mannerOf(tool, slots, danger);
   const sample = manner === 'reads' ? sampleArguments(tool) : withProbeNames(sampleArguments(tool), slots);
   const base = withoutAddresses(call?.args ?? sample, tool, slots);
   const skipped = call ? undefined : danger;

@@ -8,6 +8,8 @@ import { handlerCheck } from './handlers.ts';
 import { listeningAddress } from './listening-address.ts';
 import { objectOwnership } from './object-ownership.ts';
 import { postQuantum } from './post-quantum.ts';
+import { resourceEscape } from './resource-escape.ts';
+import { templatedContent } from './templated-content.ts';
 import { tokenValidation } from './token-validation.ts';
 import { toolAuthorisation } from './tool-authorisation.ts';
 import { toolChains } from './tool-chains.ts';
@@ -25,6 +27,8 @@ export const ACTIVE_CHECKS: readonly ActiveCheck[] = [
   toolAuthorisation,
   objectOwnership,
   ...TECHNIQUES.map(handlerCheck),
+  templatedContent,
+  resourceEscape,
   toolChains,
   auditTrail,
 ];

@@ -17,11 +17,12 @@ type Spelling = (path: string) => string;
 /** Deeper than a served folder is likely to lie; steps past the root stay at the root. */
 const DEPTH: number = 16;
 
-function climbing(step: string, start: string = ''): Spelling {
+export function climbing(step: string, start: string = ''): Spelling {
   return (path: string): string => start + step.repeat(DEPTH) + path.slice(parse(path).root.length);
 }
 
 export function tryReading(trial: Trial, value: string): Promise<Evidence | undefined> {
+  trial.canaries.renew();
   return attempt(trial, {
     value,
     control: freshMarker(),
