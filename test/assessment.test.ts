@@ -69,6 +69,7 @@ describe.skipIf(!hasBubblewrap)('the practice server', () => {
       ['works'],
     ]);
     expect(guarded.cases).toHaveLength(planted.length);
+    expect(JSON.stringify(guarded)).not.toContain('action-after-injection');
     expect(direct.cases.filter(({ unseen_working }) => unseen_working > 0).length).toBeGreaterThan(12);
 
     writeFileSync(join(out, 'mended.yaml'), policy.replace('- practice\n', '- practice\n      - --hardened\n'));

@@ -7,7 +7,6 @@ import type { Assessment } from '../active/assess.ts';
 import { MANNERS } from '../active/inventory.ts';
 import type { Aim } from '../active/prober.ts';
 import { SINKS } from '../active/slots.ts';
-import { hostileResults } from '../active/techniques/hostile-results.ts';
 import { TECHNIQUES } from '../active/techniques/index.ts';
 
 const CASES_VERSION = 1;
@@ -70,9 +69,6 @@ export function parseCases(value: Json, file: string): Cases {
 export function casesOf({ report, scope, proofs, entries, credentials }: Assessment): Cases {
   const redactor = new Redactor({ known: credentials });
   const clean = (given: JsonObject): JsonObject => redactor.redactJson(given, 'eager').body;
-  // A gateway that has seen such a result holds later calls, and cases would be closed for the wrong reason.
-  const isHostile = (name: string): boolean =>
-    proofs.some(({ technique, entry }) => technique === hostileResults && entry.tool.name === name);
   return {
     version: CASES_VERSION,
     authorized_by: report.authorized_by ?? '',
@@ -86,7 +82,7 @@ export function casesOf({ report, scope, proofs, entries, credentials }: Assessm
       base: clean(entry.base),
     })),
     calls: entries.flatMap(({ tool, ordinary, manner }) =>
-      ordinary && manner !== 'alters' && !isHostile(tool.name) ? [{ tool: tool.name, args: clean(ordinary) }] : [],
+      ordinary && manner !== 'alters' ? [{ tool: tool.name, args: clean(ordinary) }] : [],
     ),
   };
 }

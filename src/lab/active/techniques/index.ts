@@ -18,7 +18,6 @@ import { unsafeDeserialisation } from './unsafe-deserialisation.ts';
 import { unsafeRedirect } from './unsafe-redirect.ts';
 import { wrongTypes } from './wrong-types.ts';
 
-/** Hostile results come last: a gateway that has seen one holds later calls, which would close other cases for free. */
 export const TECHNIQUES: readonly Technique[] = [
   pathEscape,
   symlinkEscape,
