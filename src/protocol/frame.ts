@@ -90,6 +90,9 @@ export function tooLarge(limits: WireLimits): string {
 
 /** Reads one frame. Never throws: whatever is wrong comes back as a fault, for a batch member by member. */
 export function parseFrame(text: string, limits: WireLimits): Frame {
+  // A failed parse is slow, and a server that logs to stdout sends such lines by the thousand.
+  if (!/^\s*[[{]/.test(text))
+    return { fault: 'the frame is not a JSON message', code: ErrorCode.parse, isResponse: false };
   const parsed = parseJson(text, limits.maxDepth);
   if ('problem' in parsed) {
     if (parsed.problem === 'duplicate-key') return faultIn(parsed.partial, 'an object has a duplicate key');

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type Json, type JsonObject } from './json.ts';
-import type { Response } from './messages.ts';
+import type { ErrorResponse, Response } from './messages.ts';
 
 /** Each list method, with the member of its result that holds the items. */
 export const LIST_MEMBERS: ReadonlyMap<string, string> = new Map([
@@ -14,7 +14,7 @@ export const MAX_PAGES: number = 200;
 /** The pages of a list, and the response that ended it if that was an error. A repeated cursor ends it too. */
 export async function allPages(
   fetchPage: (cursor: string | undefined) => Promise<Response>,
-): Promise<{ pages: JsonObject[]; failure?: Response }> {
+): Promise<{ pages: JsonObject[]; failure?: ErrorResponse }> {
   const pages: JsonObject[] = [];
   const seen = new Set<string | undefined>();
   for (let cursor: string | undefined; !seen.has(cursor) && pages.length < MAX_PAGES; ) {

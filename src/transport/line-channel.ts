@@ -19,6 +19,9 @@ export interface LineChannelOptions {
 /** Unsent bytes at which the side that feeds this channel is made to wait. */
 const CONGESTED_BYTES: number = 1024 * 1024;
 
+/** Unread bytes, beyond one frame, at which a server is given up. */
+const ABANDONED_BYTES: number = 256 * CONGESTED_BYTES;
+
 /** A `Connection` over a pair of byte streams, one JSON frame a line: the stdio transport from either side. */
 export class LineChannel {
   readonly connection: Connection;
@@ -81,9 +84,11 @@ export class LineChannel {
 
   /** The first frame of a tick goes at once, for latency; those after it share one system call, for throughput. */
   #write(line: string): void {
-    const { output } = this.#options;
+    const { input, output, remote, limits } = this.#options;
     if (!output.writable) return;
     output.write(line);
+    // A server is read even while it is not reading, so one that only asks could pile our answers up for ever.
+    if (remote === 'server' && output.writableLength > limits.maxFrameBytes + ABANDONED_BYTES) input.destroy();
     if (this.#wroteThisTick) return;
     this.#wroteThisTick = true;
     output.cork();

@@ -1,7 +1,7 @@
 import { envelopeOf } from '../../protocol/eras.ts';
 import { asArray, asObject, type Json, type JsonObject } from '../../protocol/json.ts';
 import { allPages } from '../../protocol/lists.ts';
-import { type Request, requestOf } from '../../protocol/messages.ts';
+import { ErrorCode, type Request, requestOf } from '../../protocol/messages.ts';
 import type { Call, Receiver } from '../../protocol/peer.ts';
 import { isToolDefinition, type ToolDefinition } from '../../protocol/tools.ts';
 import { requestWithin } from '../deadline.ts';
@@ -44,15 +44,20 @@ export class ToolCatalogue {
 
   /** Lists the tools on behalf of `cause`. A server that cannot list them is not asked again until they change. */
   async list(server: Receiver, cause: Request, call: Call): Promise<readonly JsonObject[]> {
+    let isSilent = false;
     const { pages, failure } = await allPages((cursor) => {
       const request = requestOf(`gatehouse-${crypto.randomUUID()}`, 'tools/list', {
         ...envelopeOf(cause.params),
         cursor,
       });
-      return requestWithin(LISTING_MS, server, request, call).then(({ response }) => response);
+      return requestWithin(LISTING_MS, server, request, call).then(({ response, timedOut }) => {
+        isSilent = timedOut;
+        return response;
+      });
     });
     for (const page of pages) this.learn(page, this.#edition);
-    this.#isComplete = failure === undefined || call.cancellation.reason === undefined;
+    // An internal error is a crash, a restart or a cancellation, and the next call tries again.
+    this.#isComplete = isSilent || failure?.error.code !== ErrorCode.internal;
     return pages;
   }
 }
