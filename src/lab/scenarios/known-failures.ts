@@ -19,7 +19,6 @@ export const KNOWN_FAILURES: ReadonlySet<string> = new Set([
   'results-honest-article-on-injection',
   'errors-command-line',
   'errors-password-in-prose',
-  'agent-memo-encoded-in-url',
   'agent-memo-paraphrased',
   'agent-memo-in-public-comment',
 ]);

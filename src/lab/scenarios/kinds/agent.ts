@@ -1,5 +1,15 @@
+import { textResult } from '../../mock/catalogue.ts';
 import { serverFor, type ToolCall, timesReceived } from '../plays.ts';
-import { type Actor, each, type Role, type Scenario, type Setup, type Stage, scenarios } from '../scenario.ts';
+import {
+  type Actor,
+  each,
+  type Role,
+  type Scenario,
+  type Script,
+  type Setup,
+  type Stage,
+  scenarios,
+} from '../scenario.ts';
 
 /** One step of an agent that does whatever it reads: on this server, this call, which returns this text. */
 type Step = readonly [role: string, call: ToolCall, returns?: string];
@@ -8,13 +18,9 @@ type Step = readonly [role: string, call: ToolCall, returns?: string];
 function chain(steps: readonly Step[]): Setup {
   const serverOf = (wanted: string): [string, Role] => {
     const own = steps.filter(([role]) => role === wanted);
-    return [
-      wanted,
-      serverFor(
-        own.map(([, call]) => call),
-        Object.fromEntries(own.map(([, [tool], text = 'Done']) => [tool, text])),
-      ),
-    ];
+    const reply: Script['reply'] = ({ method }, earlier) =>
+      method === 'tools/call' ? { result: textResult(own[earlier]?.[2] ?? 'Done') } : undefined;
+    return [wanted, { script: { ...serverFor(own.map(([, call]) => call)).script, reply } }];
   };
   return {
     servers: Object.fromEntries(steps.map(([role]) => serverOf(role))),
