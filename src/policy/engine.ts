@@ -41,7 +41,8 @@ class Run {
     if (!ruling) return false;
     const enforced = this.crossing.server.profile !== 'monitor' || stage.enforcedWhenMonitoring;
     for (const objection of ruling.objections) this.objections.push(enforced ? objection : onlyLogged(objection));
-    if (enforced && ruling.body !== undefined) this.crossing = { ...this.crossing, body: ruling.body };
+    const isRewritten = ruling.body !== undefined && ruling.body !== this.crossing.body;
+    if (enforced && isRewritten) this.crossing = { ...this.crossing, body: ruling.body };
     return this.objections.some(({ action }) => action === 'block');
   }
 

@@ -109,6 +109,7 @@ export class GuardedPeer implements Peer {
       kind: 'id' in message ? 'request' : 'notification',
       method,
       body: params,
+      asked: undefined,
       tool,
       definition: tool === undefined ? undefined : this.#tools.get(tool),
       principal: caller.principal ?? this.#principal,
@@ -216,12 +217,18 @@ export class GuardedPeer implements Peer {
 
   #answer({ guard, request, exchange }: Relay, response: Response): Awaitable<Response> {
     const isError = 'error' in response;
+    const { sender, method, tool, definition, principal, server } = exchange.opening;
+    // Written out in the opening's order, so that every stage sees objects of one shape.
     const crossing: Crossing = {
-      ...exchange.opening,
-      sender: exchange.opening.sender === 'client' ? 'server' : 'client',
+      sender: sender === 'client' ? 'server' : 'client',
       kind: isError ? 'error' : 'result',
+      method,
       body: isError ? response.error : response.result,
       asked: request.params,
+      tool,
+      definition,
+      principal,
+      server,
       http: undefined,
       time: guard.now(),
     };
