@@ -1,5 +1,6 @@
 import type { JsonObject } from '../src/protocol/json.ts';
 import { inspectArguments } from '../src/rules/command/inspect.ts';
+import { cpuMicrosecondsEach } from './support/measure.ts';
 
 const PARAGRAPH: string = 'Build with `npm run build`, then copy dist/ to the server and restart it.\n';
 
@@ -11,12 +12,9 @@ const CALLS: readonly (readonly [label: string, tool: string, args: JsonObject, 
   ['a 1 MB file', 'write_file', { path: 'notes.md', content: PARAGRAPH.repeat(14_000) }, 50],
 ];
 
-function cpuMicroseconds(rounds: number, work: () => unknown): number {
-  for (let round = 0; round < rounds; round++) work();
-  const start = process.cpuUsage();
-  for (let round = 0; round < rounds; round++) work();
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / rounds;
+function warmCost(rounds: number, work: () => unknown): number {
+  cpuMicrosecondsEach(rounds, work);
+  return cpuMicrosecondsEach(rounds, work);
 }
 
 /** The argument patterns against what any relay pays for the same arguments: parsing and serialising them. */
@@ -24,8 +22,8 @@ export async function run(): Promise<void> {
   for (const [label, tool, args, rounds] of CALLS) {
     const text = JSON.stringify(args);
     const context = { tool, rulesOn: () => true, ownPaths: ['/var/lib/gatehouse'], homeFolder: '/home/dev' };
-    const baseline = cpuMicroseconds(rounds, () => JSON.stringify(JSON.parse(text)));
-    const cost = cpuMicroseconds(rounds, () => inspectArguments(args, context));
+    const baseline = warmCost(rounds, () => JSON.stringify(JSON.parse(text)));
+    const cost = warmCost(rounds, () => inspectArguments(args, context));
     console.log(
       `argument patterns, ${label}: ${cost.toFixed(1)} µs, ${(cost / baseline).toFixed(1)}x a JSON round trip`,
     );

@@ -7,19 +7,19 @@ import type { AuditEvent } from '../src/policy/audit-event.ts';
 import { Redactor } from '../src/rules/secret/redactor.ts';
 import { openAuditLog } from '../src/store/audit/open.ts';
 import { AuditReader } from '../src/store/audit/reader.ts';
+import { cpuStopwatch } from './support/measure.ts';
 
 const RECORDS: number = 100_000;
 
 /** Processor time for `count` calls, so that work which is put off counts too. */
 async function microsecondsEach(count: number, work: (index: number) => unknown): Promise<number> {
-  const start = process.cpuUsage();
+  const microseconds = cpuStopwatch();
   for (let index = 0; index < count; index++) {
     const result = work(index);
     if (result instanceof Promise) await result;
     if (index % 16 === 0) await nextTurn();
   }
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / count;
+  return microseconds() / count;
 }
 
 function report(label: string, microseconds: number, baseline: number): void {

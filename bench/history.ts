@@ -10,6 +10,7 @@ import { ServerPolicy } from '../src/policy/server-policy.ts';
 import type { Objection } from '../src/policy/stage.ts';
 import type { ToolDefinition } from '../src/protocol/tools.ts';
 import { instructionOverride } from '../src/rules/injection/instruction-override.ts';
+import { cpuStopwatch } from './support/measure.ts';
 
 interface Exchange {
   readonly tool: ToolDefinition;
@@ -86,14 +87,13 @@ async function withHistory<Result>(
 
 /** Processor time, so the work that is done behind the traffic counts too. */
 async function microsecondsEach(count: number, work: () => unknown): Promise<number> {
-  let start = process.cpuUsage();
+  let microseconds = cpuStopwatch();
   for (let index = -count; index < count; index++) {
-    if (index === 0) start = process.cpuUsage();
+    if (index === 0) microseconds = cpuStopwatch();
     await work();
     if (index % 64 === 0) await yieldToTimers();
   }
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / count;
+  return microseconds() / count;
 }
 
 async function reportCost(label: string, tool: ToolDefinition, characters: number, count: number): Promise<void> {

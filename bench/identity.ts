@@ -14,6 +14,7 @@ import { accessStage } from '../src/policy/stages/access.ts';
 import { signatureCheck } from '../src/policy/stages/hmac.ts';
 import { SqliteNonces } from '../src/store/nonces.ts';
 import { FileRevocations } from '../src/store/revocations.ts';
+import { cpuStopwatch } from './support/measure.ts';
 
 const CALL: Crossing = {
   sender: 'client',
@@ -28,10 +29,9 @@ const CALL: Crossing = {
 /** CPU microseconds for one round, after as many rounds of warming up. */
 async function costOf(work: () => unknown, rounds: number): Promise<number> {
   for (let round = 0; round < rounds; round++) await work();
-  const before = process.cpuUsage();
+  const microseconds = cpuStopwatch();
   for (let round = 0; round < rounds; round++) await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / rounds;
+  return microseconds() / rounds;
 }
 
 async function checksIn(home: string, nonces: SqliteNonces, body: Buffer): Promise<Record<string, () => unknown>> {

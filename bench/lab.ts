@@ -7,19 +7,14 @@ import type { LiveTarget } from '../src/lab/target.ts';
 import { requestOf } from '../src/protocol/messages.ts';
 import { builtPath } from '../src/protocol/package-files.ts';
 import { callFrom, SILENT_RECEIVER } from '../src/protocol/peer.ts';
+import { latencies } from './support/measure.ts';
 
 const [CALLS, SCANS] = [2000, 3];
 const ECHO = { name: 'echo' } as const;
 const ARGS = { message: 'hello' } as const;
 
 async function medianMs(operation: () => unknown, times: number): Promise<number> {
-  const samples: number[] = [];
-  for (let round = 0; round < times; round++) {
-    const started = performance.now();
-    await operation();
-    samples.push(performance.now() - started);
-  }
-  return latencyFrom(samples).p50_ms;
+  return latencyFrom(await latencies(times, async () => operation())).p50_ms;
 }
 
 function nodeProcess(...args: readonly string[]): ProcessTarget {

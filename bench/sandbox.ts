@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { SYSTEM_PATH } from '../src/sandbox/bubblewrap/isolation.ts';
 import { BACKENDS, type Language } from '../src/sandbox/execution.ts';
 import { createSandbox, type Sandbox } from '../src/sandbox/sandbox.ts';
+import { median, millisecondsFor } from './support/measure.ts';
 
 const ROUNDS: number = 31;
 const SLOW_ROUNDS: number = 5;
@@ -21,16 +22,6 @@ const CASES: readonly Case[] = [
   { language: 'python', code: 'print(42)', bare: ['python3', '-c'] },
   { language: 'javascript', code: 'console.log(42)', bare: [process.execPath, '-e'] },
 ];
-
-async function millisecondsFor(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-function median(samples: readonly number[]): number {
-  return samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? Number.NaN;
-}
 
 /** Bare and sandboxed runs take turns, so that both meet the same load. */
 async function compare(

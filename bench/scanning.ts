@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Json } from '../src/protocol/json.ts';
 import { inspectDefinition } from '../src/rules/definition/inspect.ts';
 import { type SanitizeOptions, sanitize } from '../src/rules/injection/sanitize.ts';
+import { cpuMicrosecondsEach } from './support/measure.ts';
 
 const OPTIONS: SanitizeOptions = { strict: false, rulesOn: () => true };
 const SIZE: number = 1 << 20;
@@ -20,14 +21,7 @@ function result(text: string): Json {
 
 /** The least CPU time of a few rounds, in microseconds a call, so that other work on the machine matters little. */
 function cost(work: () => unknown, calls: number = 2): number {
-  let least = Number.POSITIVE_INFINITY;
-  for (let round = 0; round < 6; round++) {
-    const before = process.cpuUsage();
-    for (let call = 0; call < calls; call++) work();
-    const { user, system } = process.cpuUsage(before);
-    least = Math.min(least, (user + system) / calls);
-  }
-  return least;
+  return Math.min(...Array.from({ length: 6 }, () => cpuMicrosecondsEach(calls, work)));
 }
 
 const PROSE: string =

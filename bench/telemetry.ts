@@ -2,7 +2,7 @@ import { spanOf } from '../src/gateway/telemetry/span.ts';
 import { openTelemetry } from '../src/gateway/telemetry/telemetry.ts';
 import type { AuditEvent } from '../src/policy/audit-event.ts';
 import { Redactor } from '../src/rules/secret/redactor.ts';
-import { inTurns } from './support/measure.ts';
+import { cpuMicrosecondsEach, inTurns } from './support/measure.ts';
 
 const ROUNDS: number = 50_000;
 
@@ -18,13 +18,6 @@ const EVENT: AuditEvent = {
   durationMs: 12.5,
 };
 
-async function microsecondsEach(work: () => unknown): Promise<number> {
-  const before = process.cpuUsage();
-  for (let round = 0; round < ROUNDS; round++) work();
-  const spent = process.cpuUsage(before);
-  return (spent.user + spent.system) / ROUNDS;
-}
-
 /** What metrics and traces add to a request, against the least that any log does: serialising its event. */
 export async function run(): Promise<void> {
   const redactor = new Redactor();
@@ -35,7 +28,7 @@ export async function run(): Promise<void> {
     ['count it', () => observe(EVENT)],
     ['make and serialise its span', () => JSON.stringify(spanOf(EVENT, redact))],
   ]);
-  const costs = await inTurns(5, [...work.values()], microsecondsEach);
+  const costs = await inTurns(5, [...work.values()], async (each) => cpuMicrosecondsEach(ROUNDS, each));
   for (const [index, label] of [...work.keys()].entries()) {
     const [baseline = 1, cost = 0] = [costs[0], costs[index]];
     console.log(`${label}: ${cost.toFixed(2)} µs, ${(cost / baseline).toFixed(2)}x`);

@@ -12,6 +12,7 @@ import { openHttpLink } from '../src/transport/http/link.ts';
 import { type HttpListener, listenHttp } from '../src/transport/http/server.ts';
 import { HYBRID_GROUP, supportsPostQuantum } from '../src/transport/tls/key-exchange.ts';
 import { makeCertificates } from '../test/support/tls-certificates.ts';
+import { cpuStopwatch, median } from './support/measure.ts';
 
 const HOST: string = '127.0.0.1';
 const [ROUNDS, AT_ONCE, STREAMS, HOLD_SECONDS] = [21, 50, 1000, 5];
@@ -29,16 +30,11 @@ const SUBSCRIPTIONS: Peer = {
   },
 };
 
-/** CPU time, which a busy machine disturbs less than the clock. Both ends are in this process. */
+/** Both ends are in this process. */
 async function cpuMs(work: () => Promise<unknown>): Promise<number> {
-  const before = process.cpuUsage();
+  const microseconds = cpuStopwatch();
   await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1000;
-}
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+  return microseconds() / 1000;
 }
 
 async function compareHandshakes(port: number, ca: string, groups: ReadonlyMap<string, number>): Promise<void> {

@@ -16,6 +16,22 @@ export async function millisecondsFor(work: () => Promise<unknown>): Promise<num
   return performance.now() - start;
 }
 
+/** Processor time, so that work which is put off counts too, and other processes do not. */
+export function cpuStopwatch(): () => number {
+  const start = process.cpuUsage();
+  return (): number => {
+    const { user, system } = process.cpuUsage(start);
+    return user + system;
+  };
+}
+
+/** Microseconds of processor time for each of `count` calls. Nothing is awaited, so the smallest costs show. */
+export function cpuMicrosecondsEach(count: number, work: () => unknown): number {
+  const microseconds = cpuStopwatch();
+  for (let call = 0; call < count; call++) work();
+  return microseconds() / count;
+}
+
 /** The time of each of `count` calls, made one after another. */
 export async function latencies(count: number, call: () => Promise<unknown>): Promise<number[]> {
   const samples: number[] = [];
