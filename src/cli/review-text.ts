@@ -1,6 +1,6 @@
 import type { Suspicion } from '../gateway/history.ts';
-import type { DiffLine, HeldDefinition } from '../gateway/review-desk.ts';
 import type { HeldCall } from '../policy/approval-store.ts';
+import type { DiffLine, HeldDefinition } from '../policy/review.ts';
 import { printable } from '../protocol/printable.ts';
 
 const CONTEXT_LINES: number = 3;

@@ -1,5 +1,5 @@
 /** What the page and its server say to each other. Nearly every string here was written by a server or a model. */
-import type { HeldCall } from '../policy/approval-store.ts';
+import type { Waiting } from '../policy/review.ts';
 import type { Severity } from '../rules/rule.ts';
 import type { AuditMetrics, Summary } from '../store/audit/metrics.ts';
 import type { AuditRecord } from '../store/audit/record.ts';
@@ -48,33 +48,6 @@ export interface RecordDetail {
   /** As indented JSON, so that large numbers keep their digits. */
   readonly arguments?: string;
   readonly grounds: readonly Ground[];
-}
-
-export interface DiffLine {
-  readonly change: 'added' | 'removed' | 'same';
-  readonly text: string;
-}
-
-export interface HeldDefinition {
-  readonly id: string;
-  readonly server: string;
-  readonly item: string;
-  readonly isNew: boolean;
-  readonly diff: readonly DiffLine[];
-}
-
-export interface Suspicion {
-  readonly server: string;
-  readonly tool: string;
-  readonly principal: string;
-  readonly rule: string;
-  readonly expires: number;
-}
-
-export interface Waiting {
-  readonly definitions: readonly HeldDefinition[];
-  readonly calls: readonly HeldCall[];
-  readonly suspicions: readonly Suspicion[];
 }
 
 export type Decision = 'approved' | 'denied';

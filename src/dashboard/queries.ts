@@ -1,3 +1,4 @@
+import type { Waiting } from '../policy/review.ts';
 import { stringifyJson } from '../protocol/json.ts';
 import { packageVersion } from '../protocol/package-files.ts';
 import { UserError } from '../protocol/user-error.ts';
@@ -5,7 +6,7 @@ import type { RuleInfo } from '../rules/rule.ts';
 import type { AuditReader, AuditRecord } from '../store/audit/reader.ts';
 import { STATUSES } from '../store/audit/record.ts';
 import { Activity, PERIODS } from './activity.ts';
-import type { Answers, Decision, PeriodName, ServerHealth, Traffic, TrafficRow, Waiting } from './api.ts';
+import type { Answers, Decision, PeriodName, ServerHealth, Traffic, TrafficRow } from './api.ts';
 import { groundsOf } from './grounds.ts';
 import { ScanFolder } from './scans.ts';
 import type { Bearer } from './tokens.ts';

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Authentication, Awaitable, HttpFault } from '../transport/http/server.ts';
+import type { Awaitable } from '../policy/stage.ts';
+import type { Authentication, HttpFault } from '../transport/http/server.ts';
 import { EXPOSITION_TYPE } from './telemetry/exposition.ts';
 import type { MetricsSettings } from './telemetry/settings.ts';
 

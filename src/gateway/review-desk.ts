@@ -1,33 +1,11 @@
 import { diffLines } from 'diff';
-import type { HeldCall } from '../policy/approval-store.ts';
 import { type Pin, reviewId, type Version } from '../policy/pins/pin-store.ts';
+import type { DiffLine, Waiting } from '../policy/review.ts';
 import { canonicalJson, type Json } from '../protocol/json.ts';
 import { UserError } from '../protocol/user-error.ts';
 import { Redactor } from '../rules/secret/redactor.ts';
-import type { Suspicion } from './history.ts';
 import type { Journal } from './journal.ts';
 import type { Stores } from './stores.ts';
-
-export interface DiffLine {
-  readonly change: 'added' | 'removed' | 'same';
-  readonly text: string;
-}
-
-export interface HeldDefinition {
-  readonly id: string;
-  readonly server: string;
-  /** `tool:NAME` or `instructions`. */
-  readonly item: string;
-  readonly isNew: boolean;
-  /** Redacted, but otherwise the server's own text: show it as text. */
-  readonly diff: readonly DiffLine[];
-}
-
-export interface Waiting {
-  readonly definitions: readonly HeldDefinition[];
-  readonly calls: readonly HeldCall[];
-  readonly suspicions: readonly Suspicion[];
-}
 
 /** Past this many changed lines the two versions are shown whole, so that a hostile definition cannot stall the diff. */
 const MAX_EDIT_LENGTH: number = 2000;

@@ -3,7 +3,7 @@ import { profile } from '../../lab/profile.ts';
 import { type DefineCommand, warn } from '../command.ts';
 import { concludeWith, watched } from '../lab/examination.ts';
 import { profileView } from '../lab/profile-view.ts';
-import { FORMAT_NAMES, formats, type OutputFlags, prepareOutput, writeReport } from '../lab/report-output.ts';
+import { formatOption, type OutputFlags, outOption, prepareOutput, writeReport } from '../lab/report-output.ts';
 import { addTargetOptions, subjectOptions, type TargetFlags } from '../lab/target-options.ts';
 import { type Selection, withTargets } from '../lab/targets.ts';
 import { wholeNumber } from '../option-values.ts';
@@ -42,8 +42,8 @@ export const define: DefineCommand = (command: Command): void => {
       'requests for each operation, named calls included (default: 100)',
       wholeNumber(1, MAX_SAMPLES),
     )
-    .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
-    .option('--out <dir>', 'also write report files here, in each --format or else in all')
+    .addOption(formatOption())
+    .addOption(outOption())
     .addHelpText('after', MORE_HELP)
     .action((words: string[], flags: ProfileFlags) => withTargets(flags, words, (selection) => run(selection, flags)));
 };

@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { applyBaseline, parseBaseline } from '../../lab/baseline.ts';
 import { compareReports, type Report } from '../../lab/report/changes.ts';
-import { type ScanReport, SEVERITIES } from '../../lab/report/model.ts';
+import type { ScanReport } from '../../lab/report/model.ts';
 import { HOW_TO_MAKE_ONE, parseReport } from '../../lab/report/parse.ts';
 import { rollUp } from '../../lab/report/roll-up.ts';
 import type { Json } from '../../protocol/json.ts';
@@ -12,7 +12,14 @@ import type { Severity } from '../../rules/rule.ts';
 import { type DefineCommand, warn } from '../command.ts';
 import { concludeWith } from '../lab/examination.ts';
 import { readJsonFile } from '../lab/json-file.ts';
-import { FORMAT_NAMES, formats, type OutputFlags, prepareOutput, writeReport } from '../lab/report-output.ts';
+import {
+  failOnOption,
+  formatOption,
+  type OutputFlags,
+  outOption,
+  prepareOutput,
+  writeReport,
+} from '../lab/report-output.ts';
 import { readDocumentFile, readText } from '../lab/text-files.ts';
 
 interface ReportFlags extends OutputFlags {
@@ -67,13 +74,9 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--since <file>', 'show what changed since this earlier report')
     .option('--only-new', 'with --since: only new findings decide the exit status')
     .option('--baseline <file>', 'set aside the findings that this file accepts')
-    .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
-    .option('--out <dir>', 'also write report files here, in each --format or else in all')
-    .addOption(
-      new Option('--fail-on <severity>', 'exit with 1 from this severity up')
-        .choices([...SEVERITIES, 'never'])
-        .default('critical'),
-    )
+    .addOption(formatOption())
+    .addOption(outOption())
+    .addOption(failOnOption())
     .addHelpText('after', MORE_HELP)
     .action(run);
 };

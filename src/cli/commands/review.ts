@@ -1,7 +1,8 @@
 import { userInfo } from 'node:os';
 import type { Command } from 'commander';
-import type { ReviewDesk, Waiting } from '../../gateway/review-desk.ts';
+import type { ReviewDesk } from '../../gateway/review-desk.ts';
 import type { Stores } from '../../gateway/stores.ts';
+import type { Waiting } from '../../policy/review.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { formatLockFile } from '../../store/lock-file.ts';
 import { type DefineCommand, ExitStatus, warn } from '../command.ts';

@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { applyBaseline, baselineOf, parseBaseline, staleEntries } from '../../lab/baseline.ts';
 import { CHECKS } from '../../lab/checks/index.ts';
-import { AREAS, SEVERITIES } from '../../lab/report/model.ts';
+import { AREAS } from '../../lab/report/model.ts';
 import { scan } from '../../lab/scan.ts';
 import { counted } from '../../lab/text.ts';
 import { stringifyJson } from '../../protocol/json.ts';
@@ -13,9 +13,10 @@ import { type ActiveFlags, addActiveOptions, requireActiveFlags } from '../lab/a
 import { concludeWith, watched } from '../lab/examination.ts';
 import { readJsonFile } from '../lab/json-file.ts';
 import {
-  FORMAT_NAMES,
-  formats,
+  failOnOption,
+  formatOption,
   type OutputFlags,
+  outOption,
   prepareOutput,
   writeReport,
   writeTextFile,
@@ -112,13 +113,9 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--lock <file>', 'compare definitions with a file from "gatehouse review export"');
   addActiveOptions(command)
     .optionsGroup('Report:')
-    .option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`, formats)
-    .option('--out <dir>', 'also write report files here, in each --format or else in all')
-    .addOption(
-      new Option('--fail-on <severity>', 'exit with 1 from this severity up')
-        .choices([...SEVERITIES, 'never'])
-        .default('critical'),
-    )
+    .addOption(formatOption())
+    .addOption(outOption())
+    .addOption(failOnOption())
     .option('--baseline <file>', 'set aside the findings that this file accepts')
     .option('--write-baseline <file>', 'accept every finding of this scan, and record that')
     .addHelpText('after', MORE_HELP)

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InvalidArgumentError } from 'commander';
-import type { ScanReport } from '../../lab/report/model.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { type ScanReport, SEVERITIES } from '../../lab/report/model.ts';
 import { REPORT_FORMATS, type RenderOptions, type ReportFormat, renderReport } from '../../lab/report/render.ts';
 import { messageOf, UserError } from '../../protocol/user-error.ts';
 import { warn } from '../command.ts';
@@ -13,14 +13,28 @@ export interface OutputFlags {
   readonly out?: string;
 }
 
-export const FORMAT_NAMES: readonly ReportFormat[] = Object.keys(REPORT_FORMATS) as ReportFormat[];
+const FORMAT_NAMES: readonly ReportFormat[] = Object.keys(REPORT_FORMATS) as ReportFormat[];
 
-export function formats(value: string, earlier: readonly ReportFormat[] = []): readonly ReportFormat[] {
+function formats(value: string, earlier: readonly ReportFormat[] = []): readonly ReportFormat[] {
   return commaSeparated(value, earlier).map((name) => {
     const format = FORMAT_NAMES.find((known) => known === name);
     if (!format) throw new InvalidArgumentError(`Choose from ${FORMAT_NAMES.join(', ')}.`);
     return format;
   });
+}
+
+export function formatOption(): Option {
+  return new Option('--format <format>', `${FORMAT_NAMES.join(', ')} (default: text)`).argParser(formats);
+}
+
+export function outOption(): Option {
+  return new Option('--out <dir>', 'also write report files here, in each --format or else in all');
+}
+
+export function failOnOption(): Option {
+  return new Option('--fail-on <severity>', 'exit with 1 from this severity up')
+    .choices([...SEVERITIES, 'never'])
+    .default('critical');
 }
 
 function cannotWrite(path: string): (error: unknown) => never {

@@ -1,6 +1,8 @@
 import type { HeldCall } from '../../policy/approval-store.ts';
+import type { DiffLine, HeldDefinition, Waiting } from '../../policy/review.ts';
+import type { Suspicion } from '../../policy/stages/flow.ts';
 import { messageOf } from '../../protocol/user-error.ts';
-import type { Decision, DiffLine, HeldDefinition, Session, Suspicion, Waiting } from '../api.ts';
+import type { Decision, Session } from '../api.ts';
 import { button, type Child, fill, html, redrawn } from './dom.ts';
 import { counted, minutesUntil, sentence } from './format.ts';
 import { badge, emptyState, facts, heading, snippet, type Tone } from './parts.ts';

@@ -1,4 +1,5 @@
-import type { Session, Waiting } from '../api.ts';
+import type { Waiting } from '../../policy/review.ts';
+import type { Session } from '../api.ts';
 import { type Query, queryString } from './server.ts';
 
 export type ViewName = 'overview' | 'traffic' | 'review' | 'servers' | 'scans';

@@ -1,9 +1,8 @@
+import type { Awaitable } from '../../policy/stage.ts';
 import type { Era } from '../../protocol/eras.ts';
 import type { Json } from '../../protocol/json.ts';
 import type { HttpEvidence, Peer, Receiver } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
-
-export type Awaitable<Value> = Value | Promise<Value>;
 
 /** A peer that can give back what it holds while its client is away, and take it up again on the next request. */
 export interface RestablePeer extends Peer {

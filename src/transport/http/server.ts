@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerOptions, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Awaitable } from '../../policy/stage.ts';
 import type { WireLimits } from '../../protocol/limits.ts';
 import { ErrorCode } from '../../protocol/messages.ts';
 import type { Principal } from '../../protocol/principal.ts';
@@ -10,12 +11,12 @@ import { negotiatedGroup } from '../tls/key-exchange.ts';
 import { serverTlsOptions, type TlsSettings } from '../tls/settings.ts';
 import { Conversations } from './conversations.ts';
 import { Dispatcher } from './dispatcher.ts';
-import type { Awaitable, Endpoint, HttpFault, Visit } from './endpoint.ts';
+import type { Endpoint, HttpFault, Visit } from './endpoint.ts';
 import { Exchange } from './exchange.ts';
 import { OriginGuard } from './origins.ts';
 import { type HttpLimits, type HttpSettings, httpLimitsOf } from './settings.ts';
 
-export type { Awaitable, Endpoint, HttpFault } from './endpoint.ts';
+export type { Endpoint, HttpFault } from './endpoint.ts';
 
 export type Authentication =
   | { readonly principal: Principal }

@@ -1,11 +1,11 @@
 import { Agent, type AgentOptions, type IncomingMessage, type RequestOptions, request } from 'node:http';
 import { urlToHttpOptions } from 'node:url';
+import type { Awaitable } from '../../policy/stage.ts';
 import type { Cancellation } from '../../protocol/cancellation.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { type HandshakeHooks, VettingAgent } from '../tls/agent.ts';
 import { clientTlsOptions, type UpstreamTlsSettings } from '../tls/settings.ts';
-import type { Awaitable } from './endpoint.ts';
 
 export interface Authorizing {
   /** Exactly what will be sent; empty for GET and DELETE. */
