@@ -4,6 +4,7 @@ import { staleEntries } from './baseline.ts';
 import { Scrubber } from './findings.ts';
 import { applyBaseline, baselineOf, CHECKS, mockTarget, profile, scan } from './index.ts';
 import { AREAS } from './report/model.ts';
+import { renderReport } from './report/render.ts';
 import { runCheck } from './run-check.ts';
 import { Subject } from './subject.ts';
 
@@ -169,6 +170,13 @@ test('a profile has percentiles for each operation, and tokens for each tool', a
   expect(tools.reduce((sum, { tokens }) => sum + tokens, 0)).toBe(total_tokens);
   expect(patterns).toContainEqual({ pattern: 'enums', uses: 1, tokens: expect.any(Number) });
   expect(servers[0].overhead.calls).toMatchObject([{ tool: 'echo' }]);
+});
+
+test('a profile does not read as a clean security scan, or ask for options that it lacks', async () => {
+  const report = await profile(mockTarget({ presets: ['shadowing'] }), { samples: 1 });
+  const page = renderReport(report, 'markdown');
+  expect(page).toContain('security was not examined');
+  expect(page).not.toContain('--model-url');
 });
 
 test('only parameters that take a credential are reported as such', async () => {

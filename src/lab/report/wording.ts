@@ -48,13 +48,18 @@ export function tagsOf({ id, cwe, owasp }: Finding): string[] {
 }
 
 export function factsOf({ info, transport, revisions, counts, confined }: ServerRecord): string[] {
+  // A server that never answered has unknown lists, not empty ones.
+  const wasListed = revisions.length > 0 || counts.tools > 0;
+  const lists = [
+    counted(counts.tools, 'tool'),
+    counted(counts.prompts, 'prompt'),
+    counted(counts.resources, 'resource'),
+  ];
   return [
     info && `${info.name} ${info.version}`.trim(),
     transport,
     revisions.join(' and '),
-    [counted(counts.tools, 'tool'), counted(counts.prompts, 'prompt'), counted(counts.resources, 'resource')].join(
-      ', ',
-    ),
+    wasListed ? lists.join(', ') : 'nothing listed',
     confined && 'sandboxed',
   ].flatMap((fact) => fact || []);
 }
@@ -73,11 +78,15 @@ export function checkCounts({ checks }: Summary): string {
 }
 
 /** The one line that a reader takes away. An incomplete scan never reads as a clean one. */
-export function verdictOf({ summary, servers }: ScanReport): { tone: 'critical' | 'warning' | 'passed'; text: string } {
+export function verdictOf({ suite, summary, servers }: ScanReport): {
+  tone: 'critical' | 'warning' | 'passed';
+  text: string;
+} {
   if (summary.critical > 0) return { tone: 'critical', text: counted(summary.critical, 'critical finding') };
   if (servers.some(({ problem }) => problem !== undefined)) return { tone: 'warning', text: 'The scan is incomplete' };
   if (summary.warnings > 0) return { tone: 'warning', text: counted(summary.warnings, 'warning') };
   if (summary.checks.passed + summary.checks.failed === 0) return { tone: 'warning', text: 'Nothing could be tested' };
+  if (suite === 'profile') return { tone: 'passed', text: 'Latency and context cost; security was not examined' };
   const scope = summary.checks.untestable > 0 ? ' in what could be tested' : '';
   return { tone: 'passed', text: `No ${summary.accepted > 0 ? 'new ' : ''}warnings or critical findings${scope}` };
 }
