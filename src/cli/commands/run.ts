@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { printableBlock } from '../../protocol/printable.ts';
-import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { UserError } from '../../protocol/user-error.ts';
 import {
   BACKENDS,
   DEFAULT_LIMITS,
@@ -13,6 +13,7 @@ import {
 } from '../../sandbox/execution.ts';
 import { createSandbox, type SandboxSettings } from '../../sandbox/sandbox.ts';
 import { type DefineCommand, ExitStatus, warn } from '../command.ts';
+import { whyUnreadable } from '../file-problem.ts';
 import { homePath } from '../home.ts';
 import { stopSignal } from '../signals.ts';
 
@@ -45,7 +46,7 @@ async function readCode(input: Readable, name: string): Promise<string> {
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new UserError(`cannot read the code from ${name}: ${messageOf(error)}`);
+    throw new UserError(`cannot read the code from ${name}: ${whyUnreadable(error)}`);
   }
   return Buffer.concat(chunks).toString();
 }

@@ -3,11 +3,12 @@ import type { Json } from '../../protocol/json.ts';
 import { DEFAULT_LIMITS } from '../../protocol/limits.ts';
 import { parseJson } from '../../protocol/parse-json.ts';
 import { decodeText } from '../../protocol/text-file.ts';
-import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { whyUnreadable } from '../file-problem.ts';
 
 export async function readJsonFile(file: string): Promise<Json> {
   const bytes = await readFile(file).catch((error: unknown): never => {
-    throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
+    throw new UserError(`cannot read ${file}: ${whyUnreadable(error)}`);
   });
   const parsed = parseJson(decodeText(bytes) ?? '', DEFAULT_LIMITS.maxDepth);
   if ('value' in parsed) return parsed.value;

@@ -1,7 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { type LogEntry, parseLog } from '../../lab/intercept/log-entry.ts';
 import { decodeText } from '../../protocol/text-file.ts';
-import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { UserError } from '../../protocol/user-error.ts';
+import { whyUnreadable } from '../file-problem.ts';
 
 const MAX_MEGABYTES: number = 256;
 
@@ -12,7 +13,7 @@ export async function readText(file: string): Promise<string> {
     if (text === undefined) throw new Error('it is not UTF-8 or UTF-16 text');
     return text;
   } catch (error) {
-    throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
+    throw new UserError(`cannot read ${file}: ${whyUnreadable(error)}`);
   }
 }
 

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { printable } from '../../protocol/printable.ts';
-import { messageOf, UserError } from '../../protocol/user-error.ts';
+import { UserError } from '../../protocol/user-error.ts';
 import { parseSignedLink, type SignedLink } from '../../store/audit/chain.ts';
 import type { Verification } from '../../store/audit/verify.ts';
 import { ExitStatus, warn } from '../command.ts';
+import { whyUnreadable } from '../file-problem.ts';
 import { type LogOptions, optionsOf, withConfig, withReader } from './options.ts';
 import { print, printJson } from './output.ts';
 
@@ -24,7 +25,7 @@ function readCheckpoints(path: string): SignedLink[] {
       return checkpoint;
     });
   } catch (error) {
-    throw new UserError(`cannot read checkpoints from ${path}: ${messageOf(error)}`);
+    throw new UserError(`cannot read checkpoints from ${path}: ${whyUnreadable(error)}`);
   }
 }
 
