@@ -9,6 +9,12 @@ export default defineConfig({
     sequence: { shuffle: true },
     // Many tests wait on child processes, so more workers than cores still pays on a small machine.
     maxWorkers: 3,
+    // Only what runs inside the test process is counted, so the floor is on the layers that are tested there.
+    coverage: {
+      include: ['src/{protocol,rules}/**/*.ts'],
+      reporter: ['text-summary'],
+      thresholds: { lines: 90, branches: 80 },
+    },
     expect: { poll: { timeout: 30_000 } },
     testTimeout: 60_000,
     hookTimeout: 180_000,

@@ -15,8 +15,6 @@ interface Entry extends Revocation {
 }
 
 const FORMAT: number = 1;
-/** Less than it takes the revoking command to report and exit, and enough to spare a busy gateway most of its `stat` calls. */
-const FRESH_MS: number = 0.5;
 const POLL_MS: number = 100;
 
 function parseEntry(line: string): Entry | undefined {
@@ -32,14 +30,13 @@ function parseEntry(line: string): Entry | undefined {
 
 /**
  * Revocations as a journal in the state folder. Appending needs no lock and always changes the file's size, so one
- * `stat` shows for certain whether another process has revoked something.
+ * `stat` for each message shows for certain whether another process has revoked something.
  */
 export class FileRevocations implements Revocations {
   readonly #path: string;
   readonly #timers: NodeJS.Timeout[] = [];
   #revoked: Revoked = new Map();
   #stamp: string = '';
-  #lookedAt: number = Number.NEGATIVE_INFINITY;
 
   constructor(home: string) {
     this.#path = join(home, 'revocations.jsonl');
@@ -47,15 +44,12 @@ export class FileRevocations implements Revocations {
 
   /** Throws while the journal is damaged, since the damaged line may be a revocation. */
   current(): Revoked {
-    const now = performance.now();
-    if (now - this.#lookedAt < FRESH_MS) return this.#revoked;
     const file = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
     if (stamp !== this.#stamp) {
       this.#revoked = this.#replay(file ? readFileSync(this.#path, 'utf8') : '');
       this.#stamp = stamp;
     }
-    this.#lookedAt = now;
     return this.#revoked;
   }
 
@@ -94,7 +88,6 @@ export class FileRevocations implements Revocations {
 
   #append(entry: Entry): void {
     appendFileSync(this.#path, `${JSON.stringify(entry)}\n`, { mode: 0o600, flush: true });
-    this.#lookedAt = Number.NEGATIVE_INFINITY;
   }
 
   #replay(journal: string): Revoked {
