@@ -10,13 +10,14 @@ export interface Operand {
 
 /** These print their arguments, or use a file without showing what is in it. */
 const DISCLOSES_NOTHING: RegExp =
-  /^(?:echo|printf|ls|dir|stat|test|\[{1,2}|cd|mkdir|which|ssh-(?:add|keygen|copy-id))$/;
+  /^(?:echo|printf|ls|dir|stat|test|\[{1,2}|cd|export|mkdir|which|ssh-(?:add|keygen|copy-id))$/;
 const SEARCHES: RegExp = /^(?:[ef]?grep|rg|ag|ack|sed|awk|findstr|select-string)$/;
 export const REMOVES: RegExp = /^(?:rm|rmdir|rd|del|erase|ri|remove-item|rimraf|shred|unlink)$/;
 const CHANGES_ALL: RegExp = /^(?:tee|truncate|sqlite3|set-content|add-content|out-file)$/;
 const CHANGES_LAST: RegExp = /^(?:cp|mv|ln|install|rsync|scp|copy|move|copy-item)$/;
 /** Options whose value is a message or a pattern, or a credential file that the program itself is meant to use. */
-const OPAQUE_OPTION: RegExp = /^(?:-a?m|--(?:message|title|body|grep|exclude|kubeconfig|env-file|key-file)|-i?name)$/;
+const OPAQUE_OPTION: RegExp =
+  /^(?:-a?m|--(?:message|title|body|grep|exclude|kubeconfig|userconfig|ssh|env-file|key-file)|-i?name)$/;
 
 function accessAt(command: Command, index: number): Access {
   const { program, args } = command;
@@ -28,7 +29,9 @@ function accessAt(command: Command, index: number): Access {
 
 function isOpaque({ program, args }: Command, index: number): boolean {
   const before = args[index - 1] ?? '';
-  if (before === '-i' && /^(?:ssh|scp|sftp)$/.test(program)) return true;
+  const namesIdentity = before === '-i' || /^(?:-o)?identityfile[= ]/i.test(args[index] ?? '');
+  if (namesIdentity && /^(?:ssh|scp|sftp)$/.test(program)) return true;
+  if (program === 'rsync' && before === '-e' && args[index]?.startsWith('ssh ')) return true;
   if (/^(?:less|more|sort|grep|cat)$/.test(program)) return false;
   return OPAQUE_OPTION.test(before) || OPAQUE_OPTION.test(args[index]?.split('=', 1)[0] ?? '');
 }

@@ -25,6 +25,7 @@ const MORE_THAN_WORDS: RegExp = /[^\w\s,.!?']|\.\w/;
 const SHELL_SYNTAX: RegExp = /[\s;&|`$<>{]/;
 const PATH_SHAPE: RegExp = /^(?:[/\\~]|\.\.?[/\\]|[a-z]:[/\\]|file:|\$\{?\w+\}?[/\\]|%\w+%|\.\w+\/)|[/\\]\.\.[/\\]/i;
 const ADDRESS_SHAPE: RegExp = /^(?:\d{1,4}\.\w{1,8}\.|0x[\da-f]{2}|\[|f[de]\w\w:|metadata\.|instance-data)/i;
+const OPTION_SHAPE: RegExp = /^(?:-[-o]|ext::)/;
 const FILE_PROGRAM: RegExp = /^(?:cat|curl|cp|head|tail|type|base64|tar|scp|tee|echo)$/;
 const NETWORK_PROGRAM: RegExp = /^(?:curl|wget|nc|ncat|netcat|telnet|https?|xh|iwr|irm|invoke-\w+)$/;
 /** A word that only sentences have, followed by another word. */
@@ -135,6 +136,8 @@ export class ValueReader {
   /** A value that is not meant to be run: a path, an address, a name or some words. */
   private data(text: string, role: Role, stance: Stance): void {
     if ((role === 'prose' || role === 'search') && !MORE_THAN_WORDS.test(text)) return;
+    if (role !== 'search' && role !== 'prose' && OPTION_SHAPE.test(text))
+      this.effects.sources.push({ source: text, stance });
     const meant = role === 'path' || role === 'url';
     const oneWord = !/\s/.test(text);
     const isUrl = hasAuthority(text) && !/^file:/i.test(text);

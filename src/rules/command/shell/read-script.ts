@@ -1,6 +1,6 @@
 import { type ScriptLanguage, scriptSourceOf } from './interpreters.ts';
 import { ASSIGNMENT, type Invocation, operandsOf, unwrap } from './invocation.ts';
-import { DOWNLOADED, originOf, outputOf, savedAs } from './output.ts';
+import { DOWNLOADED, originOf, outputOf, savedAs, uploadedFile } from './output.ts';
 import { type Evaluator, type Redirect, Scanner, type Statement } from './scanner.ts';
 
 export interface InnerScript {
@@ -11,6 +11,7 @@ export interface InnerScript {
 
 export interface Command extends Invocation {
   readonly redirects: readonly Redirect[];
+  /** What it reads: standard input, or the file that it uploads. */
   readonly stdin: string | undefined;
   /** What it interprets, where that is known. The commands of a shell script are listed too. */
   readonly runs: InnerScript | undefined;
@@ -84,7 +85,8 @@ class DryRun implements Evaluator, Script {
     const runs = this.scriptOf(invocation, stdin);
     const previous = this.commands.at(-1);
     const { program, file, args } = invocation;
-    this.commands.push({ program, file, args, redirects, stdin, runs, folder: this.folder, previous });
+    const read = stdin ?? (this.files.size > 0 ? this.contentOf(uploadedFile(invocation)) : undefined);
+    this.commands.push({ program, file, args, redirects, stdin: read, runs, folder: this.folder, previous });
 
     this.remember(words, invocation);
     const input = stdin ?? (program === 'cat' ? this.contentOf(args[0]) : undefined);
@@ -93,6 +95,10 @@ class DryRun implements Evaluator, Script {
       this.lastOutput = runs?.language === 'shell' ? this.follow(runs.source) : outputOf(invocation, input);
     this.store(invocation, redirects, this.lastOutput);
     return this.lastOutput;
+  }
+
+  preview({ words, stdin }: Statement): string | undefined {
+    return outputOf(unwrap(words), stdin);
   }
 
   private afford(text: string | undefined): string | undefined {

@@ -11,6 +11,8 @@ export interface Statement {
   readonly redirects: Redirect[];
   /** What arrives on standard input, where that is known. */
   stdin: string | undefined;
+  /** What it writes into `>(…)`. Worked out once, however many there are. */
+  written?: { readonly text: string | undefined };
 }
 
 /** What gives meaning to the statements that the scanner finds. */
@@ -19,6 +21,8 @@ export interface Evaluator {
   proceed(): boolean;
   /** Returns what the statement would print, where that is known. */
   statement(statement: Statement): string | undefined;
+  /** What a statement that is not yet read to its end would print. */
+  preview(statement: Statement): string | undefined;
   variable(name: string): string | undefined;
   /** Runs `read` one level deeper, unless that is past the limit. */
   nested(read: () => string | undefined): string | undefined;
@@ -98,7 +102,7 @@ export class Scanner {
         this.at++;
         return statement;
       } else if (next === '(') this.group(statement);
-      else this.word(statement.words, closer);
+      else this.word(statement.words, statement, closer);
     }
   }
 
@@ -114,7 +118,7 @@ export class Scanner {
     this.take(/[ \t]+/y);
     const start = this.at;
     const words: string[] = [];
-    this.word(words, closer);
+    this.word(words, statement, closer);
     const target = words.join(' ');
     if (operator === '<<<') statement.stdin = target;
     else if (!operator.startsWith('<<')) statement.redirects.push({ operator, target });
@@ -140,7 +144,7 @@ export class Scanner {
   }
 
   /** Adds the fields of one word: unquoted expansions such as `$IFS` split it, and braces multiply it. */
-  private word(fields: string[], closer: string | undefined): void {
+  private word(fields: string[], statement: Statement, closer: string | undefined): void {
     const start = this.at;
     let field = '';
     let windows: boolean | undefined;
@@ -162,8 +166,12 @@ export class Scanner {
           if (field) fields.push(field);
           field = other;
         }
-      } else if ((next === '<' || next === '>') && this.text[this.at + 1] === '(') {
+      } else if (next === '<' && this.text[this.at + 1] === '(') {
         field += this.substitution(2, ')');
+      } else if (next === '>' && this.text[this.at + 1] === '(') {
+        statement.written ??= { text: this.evaluator.preview(statement) };
+        this.substitution(2, ')', statement.written.text);
+        field += UNKNOWN_OUTPUT;
       } else {
         const plain = this.take(PLAIN);
         if (plain === undefined) break;
