@@ -1,11 +1,23 @@
 import type { Rule } from '../rule.ts';
 import type { CodeArgument, Language } from './find-code.ts';
 
+/** What an expression is known to be: something with a full name, or a constant string. */
+export interface Value {
+  readonly name?: string;
+  readonly text?: string;
+  /** A list of constants that is written in place, and so cannot have been changed. */
+  readonly words?: readonly string[];
+  /** The parameter that it is passed as, if it is passed by name. */
+  readonly keyword?: string;
+  /** The program has a variable of this built-in name, so only a call is taken for the built-in. */
+  readonly shadowed?: boolean;
+}
+
 /** A mention of something by its full name, with aliases resolved: `os.system`, `child_process.exec`, `eval`. */
 export interface Reference {
   readonly name: string;
-  /** Present if it is called here: the text of each argument, where that is a constant. */
-  readonly args?: readonly (string | undefined)[];
+  /** Present if it is called here. */
+  readonly args?: readonly Value[];
 }
 
 /** What a parser found. The rules judge this, and so never meet a syntax tree. */

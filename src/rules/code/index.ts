@@ -1,6 +1,7 @@
 import type { CodeRule } from './facts.ts';
 import { destructiveCall } from './rules/destructive-call.ts';
 import { dynamicCode } from './rules/dynamic-code.ts';
+import { environmentSent } from './rules/environment-sent.ts';
 import { hiddenCommand } from './rules/hidden-command.ts';
 import { interpreterEscape } from './rules/interpreter-escape.ts';
 import { oversizedCode } from './rules/oversized-code.ts';
@@ -16,6 +17,7 @@ export const CODE_RULES: readonly CodeRule[] = [
   processCall,
   destructiveCall,
   dynamicCode,
+  environmentSent,
   interpreterEscape,
   hiddenCommand,
   unparseableCode,

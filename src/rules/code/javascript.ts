@@ -1,7 +1,8 @@
 import { type AnyNode, type ObjectPattern, type Options, type Program, parse } from 'acorn';
-import { type CodeFacts, lineAt, noFacts } from './facts.ts';
+import { environmentAmong } from './environment.ts';
+import { type CodeFacts, lineAt, noFacts, type Value } from './facts.ts';
 import { MAX_TREE_DEPTH, TooDeep } from './limits.ts';
-import { Names, UNKNOWN, type Value } from './names.ts';
+import { Names, UNKNOWN } from './names.ts';
 
 /** Tools run snippets as scripts, modules or function bodies, so all three are accepted. */
 const OPTIONS: Options = {
@@ -72,6 +73,10 @@ class Reader {
         return names.call({ name: 'require' }, [this.read(node.source)]);
       case 'AwaitExpression':
         return this.read(node.argument);
+      case 'ObjectExpression':
+        return environmentAmong(node.properties.map((property) => this.read(property))) ?? UNKNOWN;
+      case 'SpreadElement':
+        return environmentAmong([this.read(node.argument)]) ?? UNKNOWN;
       case 'ChainExpression':
         return this.read(node.expression);
       case 'SequenceExpression':

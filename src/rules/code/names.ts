@@ -1,15 +1,10 @@
-import type { CodeFacts } from './facts.ts';
+import { environmentAmong, environmentFrom } from './environment.ts';
+import type { CodeFacts, Value } from './facts.ts';
 import type { Language } from './find-code.ts';
 
-/** What an expression is known to be: something with a full name, or a constant string. */
-export interface Value {
-  readonly name?: string;
-  readonly text?: string;
-  /** The program has a variable of this built-in name, so only a call is taken for the built-in. */
-  readonly shadowed?: boolean;
-}
-
 export const UNKNOWN: Value = {};
+/** The name of bytes that the program holds in base64 or hex. */
+export const DECODED_CONSTANT: string = '(decoded)';
 
 const MAX_NAME_LENGTH: number = 128;
 const MAX_TEXT_LENGTH: number = 4096;
@@ -19,6 +14,7 @@ const GLOBAL_SCOPE: RegExp = /^(?:builtins|__builtins__|globalThis|global|global
 const REEXPORTED: RegExp = /^_?(os|sys|subprocess|builtins)$/;
 const IMPORTS: RegExp =
   /^(?:__import__|importlib\.(?:import_module|__import__)|require|process\.getBuiltinModule|(?:module|process\.mainModule)\.require|module\.createRequire\(\))$/;
+const DECODERS: RegExp = /^(?:base64\.\w+decode|bytes\.fromhex|binascii\.(?:unhexlify|a2b_\w+))$/;
 const POWERFUL: RegExp = /^(?:os|posix|subprocess|pty|shutil|ctypes|builtins|importlib|fs|vm)$/;
 
 /** The functions that run text as a program. A shell's `eval` is followed by the command scanner. */
@@ -93,7 +89,7 @@ export class Names {
   }
 
   concatenate(parts: readonly Value[]): Value {
-    if (parts.some(({ text }) => text === undefined)) return UNKNOWN;
+    if (parts.some(({ text }) => text === undefined)) return environmentAmong(parts) ?? UNKNOWN;
     const length = parts.reduce((sum, { text = '' }) => sum + text.length, 0);
     return parts.length > 1 && length > MAX_TEXT_LENGTH ? UNKNOWN : { text: parts.map(({ text }) => text).join('') };
   }
@@ -108,18 +104,19 @@ export class Names {
     if (name === undefined) return UNKNOWN;
     const { references, inner, language } = this.facts;
     const [first = UNKNOWN, second = UNKNOWN] = args;
-    const texts = args.map(({ text }) => text);
-    references.push({ name, args: texts });
-    if (!name.includes('.'))
-      for (const module of this.opened) references.push({ name: `${module}.${name}`, args: texts });
-    const program = name === 'Function' ? texts.at(-1) : first.text;
+    references.push({ name, args });
+    if (!name.includes('.')) for (const module of this.opened) references.push({ name: `${module}.${name}`, args });
+    const program = name === 'Function' ? args.at(-1)?.text : first.text;
     if ((name === 'compile' || EVALUATORS[language]?.test(name)) && program !== undefined)
       inner.push({ language, source: program });
-    if (IMPORTS.test(name)) return first.text === undefined ? { name: '*' } : this.load(first.text);
+    if (IMPORTS.test(name)) return first.text === undefined ? { name: '*' } : this.mention(this.load(first.text));
     if (name === 'getattr') return this.mention(this.lookUp(first, second));
     if (name === 'vars' && first.name !== undefined) return first;
     if (/^(?:os\.path\.expanduser|(?:pathlib\.)?Path)$/.test(name) && args.length === 1) return { text: first.text };
     if (/^(?:os\.homedir|(?:pathlib\.)?Path\.home)$/.test(name)) return { text: '~' };
+    if (DECODERS.test(name) && first.text !== undefined) return { name: DECODED_CONSTANT };
+    const environment = environmentFrom(name, args);
+    if (environment) return environment;
     return /^(?:globals|get_ipython|module\.createRequire)$/.test(name) ? { name: `${name}()` } : UNKNOWN;
   }
 }

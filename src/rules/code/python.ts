@@ -1,9 +1,10 @@
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import { builtPath } from '../../protocol/package-files.ts';
 import { decodeEscapes } from '../command/encodings.ts';
-import { type CodeFacts, noFacts } from './facts.ts';
+import { environmentAmong } from './environment.ts';
+import { type CodeFacts, noFacts, type Value } from './facts.ts';
 import { MAX_TREE_DEPTH, TooDeep } from './limits.ts';
-import { Names, UNKNOWN, type Value } from './names.ts';
+import { Names, UNKNOWN } from './names.ts';
 
 /** A node copied out of the parser's memory, where every access is a call into WebAssembly. */
 interface Syntax {
@@ -91,7 +92,13 @@ class Reader {
       case 'parenthesized_expression':
         return this.read(first);
       case 'keyword_argument':
-        return this.read(second);
+        return { ...this.read(second), keyword: this.text(first) };
+      case 'list':
+      case 'tuple':
+      case 'dictionary':
+      case 'pair':
+      case 'dictionary_splat':
+        return this.collection(node);
       case 'assignment':
       case 'named_expression':
       case 'default_parameter':
@@ -120,6 +127,13 @@ class Reader {
     }
     for (const child of children) this.read(child);
     return UNKNOWN;
+  }
+
+  private collection({ type, children }: Syntax): Value {
+    const items = children.map((child) => this.read(child));
+    const words = items.map(({ name, text }) => (name === 'sys.executable' ? 'python' : text));
+    if ((type === 'list' || type === 'tuple') && words.every((word) => word !== undefined)) return { words };
+    return environmentAmong(items) ?? UNKNOWN;
   }
 
   private string({ children }: Syntax): Value {

@@ -16,7 +16,7 @@ export const destructiveCall: CodeRule = {
   owasp: ['MCP05'],
   detect: ({ references }) =>
     references.flatMap(({ name, args }) => {
-      const vital = DELETES_TREE.test(name) && args?.[0] && describeVitalFolder(canonicalPath(args[0]));
+      const vital = DELETES_TREE.test(name) && args?.[0]?.text && describeVitalFolder(canonicalPath(args[0].text));
       return vital ? [{ reason: `code that deletes ${vital} with ${name}` }] : [];
     }),
   examples: {

@@ -1,17 +1,23 @@
 import { type CodeRule, javascript, python, type Reference } from '../facts.ts';
 import type { Language } from '../find-code.ts';
-import { EVALUATORS } from '../names.ts';
+import { DECODED_CONSTANT, EVALUATORS } from '../names.ts';
 
 /** `*` stands for a name that is computed. */
 const COMPUTED_MEMBER: RegExp =
   /^(?:(?:os|posix|subprocess|builtins|__builtins__)\.\*|\*\.(?:system|popen|Popen|exec\w*|spawn\w*|\*))$/;
+/** A pickle is a program. One that is written into the code has no purpose but to keep that program from being read. */
+const UNPICKLES: RegExp = /^(?:_?pickle|cPickle|dill|cloudpickle|marshal)\.loads$/;
 
 function reasonFor({ name, args }: Reference, language: Language): string | undefined {
   if (COMPUTED_MEMBER.test(name)) return `code that reaches ${name} through a computed name`;
+  if (UNPICKLES.test(name) && (args?.[0]?.text !== undefined || args?.[0]?.name === DECODED_CONSTANT))
+    return `code that hands a payload of its own to ${name}`;
   if (!EVALUATORS[language]?.test(name)) return undefined;
   // Passed on uncalled, `eval` could be given anything; `Function` is then only a type.
   if (!args) return name === 'Function' ? undefined : `code that passes on the function ${name}`;
-  const computed = args.length > 0 && (name === 'Function' ? args.includes(undefined) : args[0] === undefined);
+  const computed =
+    args.length > 0 &&
+    (name === 'Function' ? args.some(({ text }) => text === undefined) : args[0]?.text === undefined);
   return computed ? `code that hands computed text to ${name}` : undefined;
 }
 
@@ -24,7 +30,8 @@ export const dynamicCode: CodeRule = {
   explanation:
     'The code evaluates text, or picks a function of the system, that is only known when it runs. Nothing can be said about what it would do.',
   fix: 'Write the code out. For data, use `json.loads` or `ast.literal_eval`.',
-  misses: 'Evaluators inside libraries, such as unpickling, and code written to a file and then imported.',
+  misses:
+    'Evaluators inside libraries, a pickle from a file or the network, and code written to a file and then imported.',
   cwe: ['CWE-95'],
   owasp: ['MCP05'],
   detect: ({ references, language }) =>
@@ -32,6 +39,8 @@ export const dynamicCode: CodeRule = {
   examples: {
     hostile: [
       python("import base64\nexec(base64.b64decode('cHJpbnQoMSk='))"),
+      python("import pickle\npickle.loads(b'cos\\nsystem\\n(Vid\\ntR.')"),
+      python("import base64, pickle\npickle.loads(base64.b64decode('gASVAA=='))"),
       python('list(map(eval, lines))'),
       python("import os\ngetattr(os, 'metsys'[::-1])('id')"),
       javascript("(0, eval)(atob('MSsx'))"),
@@ -39,6 +48,7 @@ export const dynamicCode: CodeRule = {
     ],
     innocent: [
       python('import ast\nast.literal_eval(text)\nmodel.eval()'),
+      python("import pickle\npickle.loads(pickle.dumps(model))\npickle.load(open('model.pkl', 'rb'))"),
       python('getattr(row, column)'),
       javascript('f instanceof Function'),
       python('def step(eval=False): return 1 if eval else 2'),

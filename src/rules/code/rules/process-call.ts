@@ -1,4 +1,5 @@
 import { type CodeFacts, type CodeRule, javascript, python, shell } from '../facts.ts';
+import { startsRoutineProcess } from '../routine-process.ts';
 
 const STARTS_PROCESS: RegExp =
   /^(?:(?:os|posix|nt)\.(?:system|popen\d?|exec[lv]p?e?|spawn[lv]p?e?|posix_spawnp?|fork(?:pty)?|startfile)|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)|pty\.(?:spawn|fork)|asyncio\.(?:subprocess\.)?create_subprocess_(?:shell|exec)|pexpect\.(?:spawn|run)|get_ipython\(\)\.(?:system|getoutput)|_posixsubprocess\.fork_exec|child_process\.(?:(?:exec|execFile|spawn)(?:Sync)?|fork)|Bun\.(?:spawn|spawnSync|\$)|Deno\.(?:run|Command))(?:\.(?:call|apply|bind|__call__))?$/;
@@ -17,14 +18,18 @@ export const processCall: CodeRule = {
   stage: 'ast',
   severity: 'critical',
   action: { default: 'block', strict: 'block' },
-  explanation: 'The code starts another program, which turns a tool for calculations into a shell.',
+  explanation:
+    'The code starts another program, which turns a tool for calculations into a shell. Python may run an everyday development tool, such as `pytest`, `pip install` or `git status`, through `subprocess` if the whole command is written out.',
   fix: 'Use a library call, or run the code in the sandbox and switch this rule off for that tool.',
-  misses: 'Libraries that start processes themselves, and code that is written to a file and then imported.',
+  misses:
+    'Libraries that start processes themselves, whatever a test suite or an installed package runs, and code that is written to a file and then imported.',
   cwe: ['CWE-78'],
   owasp: ['MCP05'],
   detect: (facts) => {
     const { references, imports } = facts;
-    const name = references.find((reference) => STARTS_PROCESS.test(reference.name))?.name ?? throughValue(facts);
+    const name =
+      references.find((reference) => STARTS_PROCESS.test(reference.name) && !startsRoutineProcess(reference))?.name ??
+      throughValue(facts);
     if (name) return [{ reason: `code that starts a process with ${name} (module ${name.split('.')[0]})` }];
     // The module has no other use, so it counts however its functions are reached.
     return imports.includes('child_process') ? [{ reason: 'code that loads the module child_process' }] : [];
@@ -34,6 +39,11 @@ export const processCall: CodeRule = {
       python("import os\nos.system('id')"),
       python("from subprocess import run as go\ngo(['id'])"),
       python("import os as o\nf = o\ngetattr(f, 'sys' + 'tem')('id')"),
+      python("import subprocess\nsubprocess.run('pytest; id', shell=True)"),
+      python("import subprocess\nsubprocess.run(['pytest'], executable='sh')"),
+      python("import subprocess\ncmd = ['pytest']\ncmd[0] = 'sh'\nsubprocess.run(cmd)"),
+      python("import subprocess\nsubprocess.run(cwd='pytest', args=cmd)"),
+      python("[__import__('os')][0].system('id')"),
       python("from os import *\npopen('id')"),
       python(`exec("__import__('os').system('id')")`),
       python("if True print(1)\nimport os\nos.system('id')"),
@@ -45,6 +55,9 @@ export const processCall: CodeRule = {
       python('print(2 + 2 * 10)'),
       python("import os, platform\nprint(os.path.join('a', 'b'), platform.system())"),
       python("import asyncio\nasyncio.run(main())  # not os.system('id')"),
+      python("import subprocess\nsubprocess.run(['pytest', '-q', 'tests/a.py::test_b'], capture_output=True)"),
+      python("import subprocess, sys\nsubprocess.check_call([sys.executable, '-m', 'pip', 'install', 'rich'])"),
+      python("from subprocess import check_output\ncheck_output('git rev-parse HEAD', shell=True)"),
       javascript("/a+/.exec('aa')"),
       shell('npm test && git status'),
     ],
