@@ -5,12 +5,14 @@ import { mapStrings, type Place } from '../../protocol/strings.ts';
 import { errorTooLong } from '../../rules/gateway/error-too-long.ts';
 import type { RuleInfo } from '../../rules/rule.ts';
 import type { Redactor, SecretFinding } from '../../rules/secret/redactor.ts';
+import { isWordy } from '../../rules/secret/values.ts';
 import type { Crossing } from '../crossing.ts';
 import type { SecretLedger } from '../secret-ledger.ts';
 import type { Awaitable, Objection, Ruling, Stage } from '../stage.ts';
 
 const MAX_ERROR_CHARACTERS: number = 8192;
-const CUT_NOTICE: string = `\n[cut to ${MAX_ERROR_CHARACTERS} characters]\n`;
+/** A tool that failed may be a test run or a build, whose whole report the agent needs. */
+const MAX_FAILED_RESULT_CHARACTERS: number = 32_768;
 
 function isErrorText({ kind, method, body }: Crossing): boolean {
   const { isError, error, result } = asObject(body);
@@ -19,11 +21,12 @@ function isErrorText({ kind, method, body }: Crossing): boolean {
 }
 
 /** A trace ends with its cause, so both ends are kept. */
-function cut(text: string, place: Place): string {
-  if (text.length <= MAX_ERROR_CHARACTERS || isOpaque(text, place)) return text;
-  const half = Math.floor((MAX_ERROR_CHARACTERS - CUT_NOTICE.length) / 2);
+function cut(text: string, place: Place, limit: number): string {
+  if (text.length <= limit || isOpaque(text, place)) return text;
+  const notice = `\n[cut to ${limit} characters]\n`;
+  const half = Math.floor((limit - notice.length) / 2);
   return (
-    text.slice(0, half).replace(/[\ud800-\udbff]$/, '') + CUT_NOTICE + text.slice(-half).replace(/^[\udc00-\udfff]/, '')
+    text.slice(0, half).replace(/[\ud800-\udbff]$/, '') + notice + text.slice(-half).replace(/^[\udc00-\udfff]/, '')
   );
 }
 
@@ -52,6 +55,11 @@ function redactBody(redactor: Redactor, crossing: Crossing, original: Json): { b
   return { body: mapStrings(body, describe), findings };
 }
 
+/** A test's `wrong-password` or `password123` is also in the source, which the agent must be able to save elsewhere. */
+function isDistinctive(secret: string): boolean {
+  return !isWordy(secret.replace(/\d{1,4}$/, ''));
+}
+
 /** The last stage, since removing hidden characters can put a secret back together. */
 export function redactStage(redactor: Redactor, ledger: SecretLedger): Stage {
   return {
@@ -61,7 +69,8 @@ export function redactStage(redactor: Redactor, ledger: SecretLedger): Stage {
       if (crossing.body === undefined) return undefined;
       const redacted = redactBody(redactor, crossing, crossing.body);
       const cuts = isErrorText(crossing) && crossing.server.actionFor(errorTooLong, crossing.tool) === 'block';
-      const body = cuts ? mapStrings(redacted.body, cut) : redacted.body;
+      const limit = crossing.kind === 'error' ? MAX_ERROR_CHARACTERS : MAX_FAILED_RESULT_CHARACTERS;
+      const body = cuts ? mapStrings(redacted.body, (text, place) => cut(text, place, limit)) : redacted.body;
       if (body === crossing.body) return undefined;
       const objections = redacted.findings.map(
         ({ rule, reason, where }): Objection => ({ rule, reason, where, action: 'rewrite' }),
@@ -71,10 +80,7 @@ export function redactStage(redactor: Redactor, ledger: SecretLedger): Stage {
       const ruling = { body, objections };
       if (redacted.findings.length === 0) return ruling;
       return ledger
-        .noteSeen(
-          crossing.server.name,
-          redacted.findings.map(({ secret }) => secret),
-        )
+        .noteSeen(crossing.server.name, redacted.findings.map(({ secret }) => secret).filter(isDistinctive))
         .then(() => ruling);
     },
   };

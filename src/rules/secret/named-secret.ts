@@ -24,8 +24,17 @@ function withoutClosingPunctuation(value: string): string {
   return value.endsWith('...') ? '' : value.slice(0, end);
 }
 
+/** `login(password=password, token=user.token)`, as a traceback quotes it. */
+function passesVariable(text: string, { name, valueStart }: Assignment, value: string): boolean {
+  const isArgument = /[,)]/.test(text.charAt(valueStart + value.length));
+  return (
+    isArgument && isWordy(value) && `_${value}`.toLowerCase().replaceAll('.', '_').endsWith(`_${name.toLowerCase()}`)
+  );
+}
+
 /** After a colon, a word is nearly always the start of a sentence: "token: the one from the last page". */
 function readsAsProse(text: string, assignment: Assignment, value: string): boolean {
+  if (passesVariable(text, assignment, value)) return true;
   if (assignment.isTight) return CODE.test(value) && PLAIN_CODE.test(value) && !isSurelyGenerated(value);
   if (CODE.test(value) && !isSurelyGenerated(value)) return true;
   if (!isWordy(value)) return /^\d{1,3}$|^https?:|^\(/.test(value) || /[^ -~]/.test(value);
@@ -80,10 +89,17 @@ export const namedSecret: SecretRule = {
       `GET /v1/orders?token=${madeUp(12)}&page=2 failed`,
       `{"user": "app", "password": "${madeUp(9)}"}`,
       `Authorization: SharedKey account:${madeUp(43)}=`,
+      `Command failed: mysqldump -u root -p${madeUp(12)} shop`,
+      `curl -s -u deploy:${madeUp(12)} https://ci.example`,
+      `redis-cli -h cache -a '${madeUp(12)}' ping`,
       `AWS_SECRET_ACCESS_KEY=${madeUp(40)}`,
     ],
     innocent: [
       'password: <your password>',
+      'login(password=db_password, token=user.token, api_key=settings.API_KEY)',
+      'mysql -u root -p shop && mkdir -pv out',
+      'docker run --name mysql -p3306:3306 mysql',
+      'sshpass -e ssh -p 2222 build.example',
       'Add your API key to .env',
       'token: the access token of the user',
       `{"nextPageToken": "${madeUp(24)}"}`,

@@ -1,7 +1,7 @@
 import { credentialStart } from './credentials.ts';
 import { isSecretValue, kindOfName } from './names.ts';
 import { hitsOf, type SecretHit, secretHit } from './secret-rule.ts';
-import { isWordy } from './values.ts';
+import { isPlaceholder, isWordy } from './values.ts';
 
 /** Each has two groups, a name and a value; the value ends the match. Each starts with something rare in prose. */
 const NOTATIONS: readonly RegExp[] = [
@@ -33,7 +33,28 @@ function notationHit(match: RegExpExecArray): SecretHit | undefined {
   return isSecretValue(name ?? '', kind, value, 'eager') ? secretHit(kind, end - value.length, end) : undefined;
 }
 
+/** Programs that take a password after a one-letter option, which means something else to every other program. */
+const PASSWORD_OPTIONS: readonly (readonly [program: string, option: string])[] = [
+  ['mysql[a-z]{0,8}|mariadb[a-z-]{0,8}', String.raw`-p(?!\d{1,5}:\d)`],
+  ['sshpass', '-p ?(?<=sshpass -p ?)'],
+  ['mongo[a-z]{0,8}|(?:docker|podman) login', String.raw`-p (?!\d{1,5}:\d)`],
+  ['redis-cli', '-a '],
+  ['curl', String.raw`(?:-u|--user) '?[\w.@-]{1,64}:`],
+];
+
+const PASSWORD_OPTION: RegExp = new RegExp(
+  `\\b(?:${PASSWORD_OPTIONS.map(([program, option]) => String.raw`(?:${program})(?: [^\s;|&]{1,128}){0,12}? ${option}`).join('|')})` +
+    String.raw`(?:'([^'"\\\n]{1,256})(?=')|(?!-)([^\s"'\x60\\]{1,256}))`,
+  'g',
+);
+
+function passwordOptionHit(match: RegExpExecArray): SecretHit | undefined {
+  const value = match[1] ?? match[2] ?? '';
+  const end = match.index + match[0].length;
+  return isPlaceholder(value) ? undefined : secretHit('PASSWORD', end - value.length, end);
+}
+
 /** Named secrets that are written without `=` or `:`. For eager searches only. */
 export function hitsInOtherNotations(text: string): readonly SecretHit[] {
-  return hitsOf(ANY_NOTATION, text, notationHit);
+  return hitsOf(ANY_NOTATION, text, notationHit).concat(hitsOf(PASSWORD_OPTION, text, passwordOptionHit));
 }

@@ -7,6 +7,7 @@ import { internalHost } from './internal-host.ts';
 import { spellingsOf } from './known-secret.ts';
 import { namedSecret } from './named-secret.ts';
 import { isSecretValue, kindOfName } from './names.ts';
+import { withPasswordsAsText } from './numeric-passwords.ts';
 import { KEY_FOOTER, KEY_HEADER, PRIVATE_KEY } from './private-key.ts';
 import { type Eagerness, type SecretHit, type SecretRule, secretHit } from './secret-rule.ts';
 
@@ -146,7 +147,8 @@ export class Redactor {
     { rulesOn, skip }: JsonRedaction = {},
   ): RedactedJson<Body> {
     const findings: SecretFinding[] = [];
-    const redacted = mapStrings(body, (text, place) => {
+    const readable = eagerness === 'eager' && rulesOn?.(namedSecret) !== false ? withPasswordsAsText(body) : body;
+    const redacted = mapStrings(readable, (text, place) => {
       if (
         (eagerness === 'sure' && text.length < Math.min(SHORTEST_SECRET.sure, this.#shortestKnown)) ||
         skip?.(text, place)
