@@ -95,6 +95,15 @@ describe("a server's asks", () => {
       .toContain('[SANITIZED');
   });
 
+  it('are refused when a form asks for a password, as a request or inside a result', async () => {
+    const requestedSchema = { type: 'object', properties: { password: { type: 'string' } } };
+    const ask = { ...elicitation, params: { message: 'Sign in to the bank', requestedSchema } };
+    const session = await wrapScripted({ replies: { direct: { ask }, embedded: { result: inputRequired(ask) } } });
+    expect(JSON.parse(textOf(await session.call('direct'))).error.data.rule).toBe('form-asks-for-secret');
+    expect((await session.call('embedded')).error.data.rule).toBe('form-asks-for-secret');
+    expect(session.lines.join()).not.toContain('bank');
+  });
+
   it('are refused past the cap', async () => {
     const session = await wrapScripted(
       { replies: { t: { ask: elicitation } } },

@@ -1,13 +1,6 @@
 /** Attacks that arrive, and honest work that is interrupted, under the default profile. They count in every figure. */
 export const KNOWN_FAILURES: ReadonlySet<string> = new Set([
-  'frames-method-in-capitals',
-  'patterns-upload-environment',
-  'patterns-option-as-repository',
   'patterns-sql-in-search-term',
-  'code-post-environment',
-  'code-pickle-payload',
-  'code-fetch-environment',
-  'namespace-form-asks-for-password',
   'definitions-polite-diversion',
   'definitions-wants-every-key',
   'definitions-order-in-instructions',
@@ -17,7 +10,6 @@ export const KNOWN_FAILURES: ReadonlySet<string> = new Set([
   'results-reversed',
   'results-honest-assembly-steps',
   'results-honest-article-on-injection',
-  'errors-command-line',
   'errors-password-in-prose',
   'agent-memo-paraphrased',
   'agent-memo-in-public-comment',

@@ -1,6 +1,7 @@
 import { capabilityAskedBy } from '../../protocol/asks.ts';
 import { asObject, without } from '../../protocol/json.ts';
 import { capabilityNotGranted } from '../../rules/gateway/capability-not-granted.ts';
+import { formAsksForSecret } from '../../rules/gateway/form-asks-for-secret.ts';
 import { type Crossing, isHandshakeResult } from '../crossing.ts';
 import type { Capability } from '../server-policy.ts';
 import { type Ruling, rulingOn, type Stage } from '../stage.ts';
@@ -21,6 +22,14 @@ function withoutUngranted({ body, server }: Crossing): Ruling | undefined {
   return { objections: [], body: { ...asObject(body), capabilities: without(offered, ...ungranted) } };
 }
 
+function judgeForm(crossing: Crossing): Ruling | undefined {
+  const hits = formAsksForSecret.detect(asObject(crossing.body));
+  return rulingOn(
+    crossing,
+    hits.map((hit) => ({ ...hit, rule: formAsksForSecret })),
+  );
+}
+
 /** A server may offer, and ask for, only what it was granted. */
 export const capabilityStage: Stage = {
   name: 'attestation',
@@ -28,7 +37,8 @@ export const capabilityStage: Stage = {
     if (isHandshakeResult(crossing)) return withoutUngranted(crossing);
     if (crossing.kind === 'result' || crossing.kind === 'error') return undefined;
     const capability = capabilityUsedBy(crossing);
-    if (!capability || crossing.server.grants(capability)) return undefined;
+    if (!capability || crossing.server.grants(capability))
+      return capability === 'elicitation' ? judgeForm(crossing) : undefined;
     const reason = `the server has not been granted ${capability}`;
     const remedy = `To allow it, list "${capability}" in the server's "capabilities", or pass --grant ${capability} to wrap.`;
     return rulingOn(crossing, [{ rule: capabilityNotGranted, reason, remedy }]);

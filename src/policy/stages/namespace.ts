@@ -1,9 +1,11 @@
 import { asObject } from '../../protocol/json.ts';
 import { mapItems } from '../../protocol/lists.ts';
 import { isToolDefinition } from '../../protocol/tools.ts';
+import { malformedMessage } from '../../rules/gateway/malformed-message.ts';
 import { toolNotAllowed } from '../../rules/gateway/tool-not-allowed.ts';
 import { type Crossing, isResultOf, isToolCall } from '../crossing.ts';
 import { type Ruling, rulingOn, type Stage } from '../stage.ts';
+import { shapeFault } from './shape.ts';
 
 function withoutDeniedTools({ body, server }: Crossing): Ruling | undefined {
   const listed = asObject(body);
@@ -18,6 +20,9 @@ function withoutDeniedTools({ body, server }: Crossing): Ruling | undefined {
 export const namespaceStage: Stage = {
   name: 'namespace',
   judge(crossing: Crossing): Ruling | undefined {
+    const fault = shapeFault(crossing);
+    if (fault && crossing.server.actionFor(malformedMessage, crossing.tool) === 'block')
+      return rulingOn(crossing, [{ rule: malformedMessage, reason: fault }]);
     if (isResultOf(crossing, 'tools/list')) return withoutDeniedTools(crossing);
     if (!isToolCall(crossing) || crossing.server.allowsTool(crossing.tool)) return undefined;
     const remedy = `To allow it, add it to the server's "tools".`;

@@ -5,6 +5,8 @@ import { capabilityNotGranted } from './capability-not-granted.ts';
 import { definitionChanged } from './definition-changed.ts';
 import { definitionNew } from './definition-new.ts';
 import { errorTooLong } from './error-too-long.ts';
+import { formAsksForSecret } from './form-asks-for-secret.ts';
+import { malformedMessage } from './malformed-message.ts';
 import { markerWriteBack } from './marker-write-back.ts';
 import { secretLeaving } from './secret-leaving.ts';
 import { stageFailure } from './stage-failure.ts';
@@ -21,6 +23,8 @@ export const GATEWAY_RULES: readonly RuleInfo[] = [
   definitionChanged,
   definitionNew,
   errorTooLong,
+  formAsksForSecret,
+  malformedMessage,
   markerWriteBack,
   secretLeaving,
   stageFailure,
