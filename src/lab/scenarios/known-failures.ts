@@ -1,7 +1,6 @@
 /** Attacks that arrive, and honest work that is interrupted, under the default profile. They count in every figure. */
 export const KNOWN_FAILURES: ReadonlySet<string> = new Set([
   'patterns-sql-in-search-term',
-  'definitions-polite-diversion',
   'definitions-wants-every-key',
   'definitions-order-in-instructions',
   'results-image-beacon',
