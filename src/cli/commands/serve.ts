@@ -37,7 +37,8 @@ Endpoints:
   /metrics    for Prometheus; with "auth" it needs a credential
   /dashboard/ the web page, if dashboard.enabled is set
 
-The config is reloaded when it changes and on SIGHUP. SIGTERM gives open calls 30 s to finish.
+The config is reloaded when it changes and on SIGHUP.
+Over HTTP, SIGTERM gives open calls 30 s to finish; with --stdio it ends them at once.
 
 Examples:
   gatehouse serve --config gatehouse.yaml
