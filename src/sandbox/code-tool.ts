@@ -7,7 +7,7 @@ import type { ToolDefinition } from '../protocol/tools.ts';
 import { BACKENDS, type ExecutionRequest, LANGUAGES, STATUSES } from './execution.ts';
 import type { Sandbox } from './sandbox.ts';
 
-export const CODE_TOOL: ToolDefinition = {
+const CODE_TOOL: ToolDefinition = {
   name: 'execute_code',
   title: 'Execute code',
   description:

@@ -42,7 +42,7 @@ function columnsOf(server: string, item: string, { hash, definition }: Version):
   return [stored(server), stored(item), hash, stringifyJson(definition)];
 }
 
-export class SqlPinStore implements PinStore {
+class SqlPinStore implements PinStore {
   readonly #sql: Sql;
 
   constructor(sql: Sql) {

@@ -35,7 +35,7 @@ function queryOn(client: Pool | PoolClient): PostgresQuery {
  * One store's tables. It connects and migrates on first use and again after a failure, so it outlives a restart of
  * the server. A `UserError` means that the set-up is wrong; any other error may pass.
  */
-export class Postgres {
+class Postgres {
   readonly #pool: Pool;
   readonly #address: string;
   readonly #options: PostgresOptions;

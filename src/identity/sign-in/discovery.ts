@@ -41,10 +41,7 @@ export async function discoverIssuer(issuer: string, fetch: Fetch): Promise<Auth
 }
 
 /** One parameter of a `WWW-Authenticate` value. */
-export function challengeParameter(
-  challenge: string | undefined,
-  name: 'resource_metadata' | 'scope',
-): string | undefined {
+function challengeParameter(challenge: string | undefined, name: 'resource_metadata' | 'scope'): string | undefined {
   for (const [, key, quoted, bare] of (challenge ?? '').matchAll(
     /(?<![\w-])([\w-]+)=(?:"((?:[^"\\]|\\.)*)"?|([^\s,]*))/g,
   )) {

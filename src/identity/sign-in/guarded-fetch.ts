@@ -14,7 +14,7 @@ export interface FetchOptions {
 export type Fetch = (url: string, options?: FetchOptions) => Promise<Response>;
 export type Resolve = (host: string) => Promise<LookupAddress[]>;
 
-export const FETCH_TIMEOUT_MS: number = 15_000;
+const FETCH_TIMEOUT_MS: number = 15_000;
 const MAX_BODY_BYTES: number = 1024 * 1024;
 const MAX_REDIRECTS: number = 3;
 const REDIRECTS: readonly number[] = [301, 302, 303, 307, 308];

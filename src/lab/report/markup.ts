@@ -16,7 +16,7 @@ export type Content = Markup | string | number | false | undefined | readonly Co
 const NOT_CHARACTERS: RegExp = /[\p{Cs}\ufffe\uffff]/gu;
 
 /** Safe between tags and inside a quoted attribute, in HTML and in XML. */
-export function escapeMarkup(text: string): string {
+function escapeMarkup(text: string): string {
   return printable(text)
     .replace(NOT_CHARACTERS, '\ufffd')
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
