@@ -126,6 +126,12 @@ describe('calls through wrap', () => {
     },
   );
 
+  it('under strict refuses a poisoned tool as poisoned, and not as a new one to approve', async () => {
+    const session = await wrapScripted({ tools: [{ ...tool('t'), description: INJECTION }] }, STRICT);
+    const { error } = await session.call('t');
+    expect(error.message).toContain('its definition is withheld');
+  });
+
   it('judges a call that is sent as a notification', async () => {
     const session = await wrapScripted();
     session.send({ method: 'tools/call', params: { name: 'run', arguments: { command: 'rm -rf /' } } });

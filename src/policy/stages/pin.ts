@@ -59,9 +59,11 @@ export class PinStage implements Stage {
     const offer = this.#offerOf(definition, crossing);
     const difference = (await this.#compare(crossing, [offer])).get(definition);
     const change = difference?.objection;
-    // Only `review` shows the new text, so the call is refused outright rather than put to the user as a question.
-    if (change && withholds(change)) return { objections: [{ ...change, action: 'block' }] };
     const poison = this.#screen.objectionsTo(definition, crossing).find(withholds);
+    // A poisoned tool is never pinned, so it always looks new; approving it would not make it callable.
+    const isOnlyUnpinned = poison !== undefined && change?.rule === definitionNew;
+    // Only `review` shows the new text, so the call is refused outright rather than put to the user as a question.
+    if (change && withholds(change) && !isOnlyUnpinned) return { objections: [{ ...change, action: 'block' }] };
     if (!poison) return change && { objections: [change] };
     const reason = `its definition is withheld: ${poison.reason}`;
     return { objections: [{ rule: { ...poison.rule, stage: 'pin' }, reason, action: 'block' }] };
