@@ -50,6 +50,11 @@ export class Connection implements Receiver {
     this.#send(notification);
   }
 
+  /** Whether other exchanges are under way beside the frame being sent, so that more frames will follow soon. */
+  get isBusy(): boolean {
+    return this.#incoming.size > 1 || this.#outgoing.size > 1;
+  }
+
   congestion(): Promise<void> | undefined {
     return this.#options.congestion?.();
   }

@@ -19,6 +19,9 @@ export interface LineChannelOptions {
 /** Unsent bytes at which the side that feeds this channel is made to wait. */
 const CONGESTED_BYTES: number = 1024 * 1024;
 
+/** More would leave the other end idle while we work through a burst. */
+const FRAMES_PER_WRITE: number = 6;
+
 /** Unread bytes, beyond one frame, at which a server is given up. */
 const ABANDONED_BYTES: number = 256 * CONGESTED_BYTES;
 
@@ -30,7 +33,7 @@ export class LineChannel {
   readonly #options: LineChannelOptions;
   #local: Receiver = SILENT_RECEIVER;
   #drained: Promise<void> | undefined;
-  #wroteThisTick: boolean = false;
+  #gathered: number = 0;
 
   constructor(options: LineChannelOptions) {
     const { input, output, remote, limits, keepIds, onFault } = options;
@@ -82,21 +85,27 @@ export class LineChannel {
     void drained.then(() => input.resume());
   }
 
-  /** The first frame of a tick goes at once, for latency; those after it share one system call, for throughput. */
+  /** A lone frame goes at once, for latency. Under load, a few share each system call, for throughput. */
   #write(line: string): void {
     const { input, output, remote, limits } = this.#options;
     if (!output.writable) return;
+    if (this.#gathered > 0 || this.connection.isBusy) this.#gather();
     output.write(line);
+    if (this.#gathered === FRAMES_PER_WRITE) this.#flush();
     // A server is read even while it is not reading, so one that only asks could pile our answers up for ever.
     if (remote === 'server' && output.writableLength > limits.maxFrameBytes + ABANDONED_BYTES) input.destroy();
-    if (this.#wroteThisTick) return;
-    this.#wroteThisTick = true;
-    output.cork();
-    process.nextTick(() => {
-      this.#wroteThisTick = false;
-      output.uncork();
-    });
   }
+
+  #gather(): void {
+    if (this.#gathered++ > 0) return;
+    this.#options.output.cork();
+    setImmediate(this.#flush);
+  }
+
+  readonly #flush = (): void => {
+    this.#gathered = 0;
+    this.#options.output.uncork();
+  };
 
   #congestion(): Promise<void> | undefined {
     const { output } = this.#options;

@@ -28,6 +28,10 @@ export class OutgoingCalls {
     this.#keepIds = keepIds;
   }
 
+  get size(): number {
+    return this.#open.size;
+  }
+
   start(request: Request, call: Call): Promise<Response> {
     if (call.cancellation.reason !== undefined) return Promise.resolve(cancelled(request));
     const id = this.#keepIds && this.#isFree(request.id) ? request.id : this.#freshId();

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { temporaryFolder } from '../../../test/support/command.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { loadConfig, parseConfig } from './load.ts';
-import { inheritedEnvironment } from './secrets.ts';
+import { inheritedEnvironment, secretsOf } from './secrets.ts';
 import { identityOf } from './server-identity.ts';
 
 const parse = (text, env = {}) => parseConfig(text, 'g.yaml', env);
@@ -106,6 +106,13 @@ describe('a configuration', () => {
     );
     expect(inheritedEnvironment(config, 'a', env)).toEqual({ HOME: '/h', MINE: 'm', PLAIN: 'p' });
   });
+});
+
+it('knows the credentials in a configuration, and whose each is', () => {
+  const [a, b, c, d] = [1, 2, 3, 4].map((index) => `k${index}-${crypto.randomUUID()}`);
+  const env = { API_KEY: `acct:${c}`, POSTGRES_PASSWORD: 'postgres', LEVEL: d };
+  const secrets = secretsOf({ servers: { s: { args: ['--api-key', a, `--token=${b}`, '--name', d], env } } }, {});
+  expect(secrets).toEqual([a, b, `acct:${c}`].map((value) => ({ value, server: 's' })));
 });
 
 it('knows a server by its command without the package version, or its URL without the query', () => {

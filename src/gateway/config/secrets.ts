@@ -1,6 +1,6 @@
 import type { OwnedSecret } from '../../policy/secret-ledger.ts';
-import type { Json } from '../../protocol/json.ts';
-import { forEachString } from '../../protocol/strings.ts';
+import { asArray, type Json, type JsonObject } from '../../protocol/json.ts';
+import { forEachString, type JsonPath } from '../../protocol/strings.ts';
 import type { Config } from './config.ts';
 import type { Environment } from './variables.ts';
 
@@ -16,18 +16,27 @@ function looksSecret(value: string): boolean {
 }
 
 function secretIn(name: string, value: string): string | undefined {
-  const password = URL.canParse(value) ? new URL(value).password : undefined;
+  const password = value.includes('://') && URL.canParse(value) ? new URL(value).password : undefined;
   const secret = password ?? (SECRET_NAME.test(name) ? value.replace(/^(?:Bearer|Basic|token) +/i, '') : undefined);
   return secret && looksSecret(secret) ? secret : undefined;
+}
+
+/** An argument is named by its flag, in `--token=VALUE` or `--token VALUE`; any other setting by its key. */
+function namedValue(text: string, path: JsonPath, holder: JsonObject | undefined): [name: string, value: string] {
+  const step = path.at(-1);
+  if (typeof step !== 'number') return [String(step), text];
+  const withFlag = text.startsWith('--') ? text : `${asArray(holder?.args)[step - 1]} ${text}`;
+  const [, name = '', value = text] = /^--([\w-]+)[= ](\S+)$/.exec(withFlag) ?? [];
+  return [name, value];
 }
 
 /** Every credential that the configuration and our own variables hold, with the server that each is meant for. */
 export function secretsOf({ source: _source, ...settings }: Config, env: Environment): OwnedSecret[] {
   const secrets: OwnedSecret[] = [];
-  forEachString(settings as Json, (text, { path, isKey }) => {
+  forEachString(settings as Json, (text, { path, isKey, holder }) => {
     const [section, server, member] = path;
     const isGivenToServer = section === 'servers' && ['env', 'headers', 'args', 'url'].includes(String(member));
-    const value = isKey || member === 'toolSettings' ? undefined : secretIn(String(path.at(-1)), text);
+    const value = isKey || member === 'toolSettings' ? undefined : secretIn(...namedValue(text, path, holder));
     if (value) secrets.push({ value, server: isGivenToServer ? String(server) : undefined });
   });
   for (const [name, text = ''] of Object.entries(env)) {
