@@ -11,8 +11,7 @@ const CODE_TOOL: ToolDefinition = {
   name: 'execute_code',
   title: 'Execute code',
   description:
-    'Runs a short program in a sandbox and returns what it printed. The sandbox has no network and limits on time and ' +
-    'memory. Each run starts in an empty folder that is discarded afterwards.',
+    'Runs a short program in a sandbox and returns its output. No network; limited time and memory; a temporary folder.',
   inputSchema: {
     type: 'object',
     properties: {
