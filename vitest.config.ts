@@ -11,6 +11,7 @@ export default defineConfig({
     maxWorkers: 3,
     // Only what runs inside the test process is counted, so the floor is on the layers that are tested there.
     coverage: {
+      enabled: Boolean(process.env.CI),
       include: ['src/{protocol,rules}/**/*.ts'],
       reporter: ['text-summary'],
       thresholds: { lines: 90, branches: 80 },
