@@ -5,13 +5,23 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { rulesOf } from '../src/gateway/rule-catalogue.ts';
 import { STAGE_ORDER } from '../src/policy/engine.ts';
+import type { RuleInfo, StageName } from '../src/rules/rule.ts';
 
 // Switches off each stage and rule in turn, in a copy of the project, and shows that some test then fails.
 // Names on the command line limit the run to those stages and rules.
 
 const ROOT: string = fileURLToPath(new URL('..', import.meta.url));
 const FILES: readonly string[] = execFileSync('git', ['ls-files'], { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
-const TESTS: readonly string[] = FILES.filter((file) => file.endsWith('.test.ts') && file !== 'test/docs.test.ts');
+const TESTS: readonly string[] = FILES.filter(
+  (file) => file.endsWith('.test.ts') && !['test/docs.test.ts', 'test/packed.test.ts'].includes(file),
+);
+
+/** Tried last, for a rule whose tests check its effect without naming it. */
+const TESTS_OF_STAGE: Readonly<Partial<Record<StageName, readonly string[]>>> = {
+  hmac: ['test/signed-requests.test.ts'],
+  access: ['src/policy/stages/access.test.ts', 'test/audit-wrap.test.ts', 'test/access.test.ts'],
+  redact: ['test/redaction.test.ts'],
+};
 
 interface Edit {
   readonly file: string;
@@ -49,7 +59,7 @@ function stageGuard(name: string): Guard {
   };
 }
 
-function ruleGuard(id: string): Guard {
+function ruleGuard({ id, stage }: RuleInfo): Guard {
   const [policy, ruling] = ["const strict = this.profile === 'strict';", 'if (!ruling) return false;'];
   const edits = [
     { file: 'src/policy/server-policy.ts', find: policy, replace: `if (rule.id === '${id}') return 'off'; ${policy}` },
@@ -65,7 +75,12 @@ function ruleGuard(id: string): Guard {
     : '';
   const family = source && dirname(source).replace(/\/rules$/, '');
   const beside = TESTS.filter((file) => dirname(file) === family);
-  return { name: `rule ${id}`, edits, setup, tests: [...new Set([...beside, ...testsNaming(id)])] };
+  return {
+    name: `rule ${id}`,
+    edits,
+    setup,
+    tests: [...new Set([...beside, ...testsNaming(id), ...(TESTS_OF_STAGE[stage] ?? [])])],
+  };
 }
 
 function fails(copy: string, test: string): boolean {
@@ -90,8 +105,7 @@ const isWanted = (name: string): boolean => wanted.length === 0 || wanted.includ
 const guards: Guard[] = [
   ...[...new Set([...STAGE_ORDER.client, ...STAGE_ORDER.server])].filter(isWanted).map(stageGuard),
   ...rulesOf({})
-    .map(({ id }) => id)
-    .filter(isWanted)
+    .filter(({ id }) => isWanted(id))
     .map(ruleGuard),
 ];
 const copy: string = mkdtempSync(join(tmpdir(), 'gatehouse-switch-off-'));
@@ -107,7 +121,7 @@ try {
   const broken = [...new Set(witnesses)].filter((test) => test !== undefined && fails(copy, test));
   const noticed = witnesses.filter((test) => test !== undefined && !broken.includes(test)).length;
   for (const test of broken) console.log(`${test} fails with every guard on, and does not count`);
-  console.log(`${noticed} of ${guards.length} guards are missed by a test when they are off`);
+  console.log(`${noticed} of ${guards.length} guards make a test fail when they are off`);
   process.exitCode = noticed === guards.length ? 0 : 1;
 } finally {
   rmSync(copy, { recursive: true, force: true });
