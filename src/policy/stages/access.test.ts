@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { crossingOf, verdictOf } from '../../../test/support/crossings.ts';
 import { ExactNumber } from '../../protocol/json.ts';
 import { AccessPolicy } from '../access/access-policy.ts';
+import { PolicyEngine } from '../engine.ts';
 import { accessStage } from './access.ts';
 
 const alice = {
@@ -221,4 +222,17 @@ test.each([
   expect(await verdictOf(answer('tools/call', {}))).toContain('access-revoked');
   const other = await call('t', {}, { principal: { id: 'user:bob' } });
   expect(other === 'pass').toBe(target[0] !== 'everything');
+});
+
+test('a deny rule stops a call that another rule allows', async () => {
+  const rules = [{ roles: ['finance'] }, { effect: 'deny', tools: ['wire'] }];
+  const stage = accessStage({
+    policy: await AccessPolicy.compile({ rules }),
+    revocations: { current: () => new Map() },
+    postures: {},
+  });
+  const calling = (name) =>
+    new PolicyEngine([stage]).judge(crossingOf({ principal: alice, method: 'tools/call', body: { name }, tool: name }));
+  expect(await calling('wire')).toMatchObject({ outcome: 'deny', cause: { rule: { id: 'access-denied' } } });
+  expect(await calling('balance')).toMatchObject({ outcome: 'pass' });
 });
