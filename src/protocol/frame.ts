@@ -15,7 +15,8 @@ export interface FrameFault {
 export type Member = { readonly message: Message } | FrameFault;
 export type Frame = Member | { readonly batch: readonly Member[] };
 
-const ENVELOPE_KEYS: ReadonlySet<string> = new Set(['jsonrpc', 'id', 'method', 'params', 'result', 'error']);
+/** The members of a message that JSON-RPC defines. */
+export const ENVELOPE_KEYS: ReadonlySet<string> = new Set(['jsonrpc', 'id', 'method', 'params', 'result', 'error']);
 const ROUTING_KEYS: ReadonlySet<string> = new Set(['name', 'arguments', 'uri']);
 const ID = String.raw`"id"\s*:\s*(-?\d{1,40}|"[^"\\]{0,128}")`;
 const ID_AT_START: RegExp = new RegExp(String.raw`^\s*\{(?:\s*"\w+"\s*:\s*"[^"\\]*"\s*,)*\s*${ID}\s*,`);

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hasProgram, installFromCondaForge } from './conda-forge.ts';
 import { installFromDebian } from './debian.ts';
+import { freePort } from './free-port.ts';
 
 /** A Redis or Valkey server program, installed if need be; undefined where neither can be had. */
 export async function redisProgram() {
@@ -13,14 +13,6 @@ export async function redisProgram() {
   const folder = await installFromCondaForge('valkey', ['valkey-server']);
   if (folder) return join(folder, 'valkey-server');
   return (await installFromDebian('redis-server', ['redis-server'])) ? 'redis-server' : undefined;
-}
-
-async function freePort() {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const { port } = listener.address();
-  await new Promise((resolve) => listener.close(resolve));
-  return port;
 }
 
 function launch(program, port, extra) {

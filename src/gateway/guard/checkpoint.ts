@@ -3,6 +3,7 @@ import type { PolicyEngine } from '../../policy/engine.ts';
 import { type Awaitable, andThen, type Objection } from '../../policy/stage.ts';
 import { embeddedAsks, withAskParams } from '../../protocol/asks.ts';
 import { Cancellation } from '../../protocol/cancellation.ts';
+import { ENVELOPE_KEYS } from '../../protocol/frame.ts';
 import { asObject, asString, type Json, type JsonObject, without } from '../../protocol/json.ts';
 import type { Message } from '../../protocol/messages.ts';
 import type { Exchange } from './recorder.ts';
@@ -52,10 +53,8 @@ function judgeBody(engine: PolicyEngine, crossing: Crossing, exchange: Exchange)
   return carriesAsks ? judgeWithAsks(engine, crossing, exchange) : judgeOne(engine, crossing, exchange);
 }
 
-const ENVELOPE: readonly string[] = ['jsonrpc', 'id', 'method', 'params', 'result', 'error'];
-
 function extrasOf(message: Message): JsonObject | undefined {
-  for (const key in message) if (!ENVELOPE.includes(key)) return without(message, ...ENVELOPE);
+  for (const key in message) if (!ENVELOPE_KEYS.has(key)) return without(message, ...ENVELOPE_KEYS);
   return undefined;
 }
 
