@@ -48,6 +48,11 @@ export function idKey(id: RequestId): string | number {
   return Math.abs(Number(id.digits)) <= Number.MAX_SAFE_INTEGER ? Number(id.digits) : id.digits;
 }
 
+/** An id for a request of our own, which no caller can guess or be using. */
+export function ownRequestId(): string {
+  return `gatehouse-${crypto.randomUUID()}`;
+}
+
 export function requestOf(id: RequestId, method: string, params?: JsonObject): Request {
   return params ? { jsonrpc: '2.0', id, method, params } : { jsonrpc: '2.0', id, method };
 }

@@ -1,6 +1,17 @@
 import { MetaKey, metaOf, withMeta } from '../protocol/eras.ts';
-import type { Message, Notification, Request, RequestId, Response } from '../protocol/messages.ts';
-import { ErrorCode, errorOf, idKey, isRequestId, notificationOf } from '../protocol/messages.ts';
+import {
+  ErrorCode,
+  errorOf,
+  idKey,
+  isRequestId,
+  type Message,
+  type Notification,
+  notificationOf,
+  ownRequestId,
+  type Request,
+  type RequestId,
+  type Response,
+} from '../protocol/messages.ts';
 import type { Call, Receiver } from '../protocol/peer.ts';
 
 interface OpenCall {
@@ -106,7 +117,7 @@ export class OutgoingCalls {
 
   #freshId(): RequestId {
     // Among callers' own ids, ours must be one that no caller has used or will use.
-    return this.#keepIds || this.#abandoned.size > 0 ? `gatehouse-${crypto.randomUUID()}` : ++this.#lastId;
+    return this.#keepIds || this.#abandoned.size > 0 ? ownRequestId() : ++this.#lastId;
   }
 
   #take(key: string | number): OpenCall | undefined {

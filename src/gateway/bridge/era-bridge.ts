@@ -5,6 +5,7 @@ import {
   ErrorCode,
   errorOf,
   type Notification,
+  ownRequestId,
   type Request,
   type Response,
   requestOf,
@@ -122,7 +123,7 @@ export class EraBridge implements Peer {
   #probe({ params }: Request, { principal }: Call): Promise<Era> {
     this.#probing ??= (async (): Promise<Era> => {
       const _meta = { ...metaOf(envelopeOf(params)), [MetaKey.protocolVersion]: MODERN_VERSION };
-      const probe = requestOf(`gatehouse-${crypto.randomUUID()}`, 'server/discover', { _meta });
+      const probe = requestOf(ownRequestId(), 'server/discover', { _meta });
       const answered = this.#direct.request(probe, { ...callFrom(), principal }).then((response) => {
         if (speaksModern(response)) this.#serverEra = 'modern';
       });

@@ -7,6 +7,7 @@ import {
   errorOf,
   type Notification,
   notificationOf,
+  ownRequestId,
   type Request,
   type Response,
   requestOf,
@@ -111,7 +112,7 @@ export class LegacyServerForModernClient implements Peer {
   }
 
   #ask(method: string, params: JsonObject, { principal }: Call): Promise<Response> {
-    return this.#server.request(requestOf(`gatehouse-${crypto.randomUUID()}`, method, params), {
+    return this.#server.request(requestOf(ownRequestId(), method, params), {
       ...callFrom(this.unprompted),
       principal,
     });

@@ -11,6 +11,7 @@ import {
   ErrorCode,
   errorOf,
   type Notification,
+  ownRequestId,
   type Request,
   type Response,
   requestOf,
@@ -92,7 +93,7 @@ export class ModernServerForLegacyClient implements Peer {
     const params = withMeta(without(asObject(request.params), 'task'), this.#envelope);
     let round: JsonObject = {};
     for (let rounds = 0; rounds < MAX_ROUNDS; rounds++) {
-      const id = rounds === 0 ? request.id : `gatehouse-${crypto.randomUUID()}`;
+      const id = rounds === 0 ? request.id : ownRequestId();
       const response = await this.#server.request({ ...request, id, params: { ...params, ...round } }, call);
       if ('error' in response) return { ...response, id: request.id };
       const { resultType, inputRequests, requestState } = asObject(response.result);
@@ -101,7 +102,7 @@ export class ModernServerForLegacyClient implements Peer {
       for (const [key, ask] of Object.entries(asObject(inputRequests))) {
         const { method, params: asked } = asObject(ask);
         const answer = await call.back.request(
-          requestOf(crypto.randomUUID(), asString(method) ?? '', asObject(asked)),
+          requestOf(ownRequestId(), asString(method) ?? '', asObject(asked)),
           call,
         );
         if ('error' in answer) return { ...answer, id: request.id };
@@ -134,7 +135,7 @@ export class ModernServerForLegacyClient implements Peer {
       };
       const call: Call = { ...callFrom({ ...SILENT_RECEIVER, notify }), principal };
       this.#listening = call;
-      const request = requestOf(crypto.randomUUID(), 'subscriptions/listen', { notifications, _meta: this.#envelope });
+      const request = requestOf(ownRequestId(), 'subscriptions/listen', { notifications, _meta: this.#envelope });
       void this.#server.request(request, call).then((response) => {
         acknowledged();
         if ('error' in response && response.error.code !== ErrorCode.internal) return;

@@ -5,7 +5,7 @@ import type { Objection } from '../../policy/stage.ts';
 import { MULTI_ROUND_METHODS } from '../../protocol/asks.ts';
 import { eraOf } from '../../protocol/eras.ts';
 import { asObject, canonicalJson, isObject, type JsonObject, stringifyJson, without } from '../../protocol/json.ts';
-import { requestOf } from '../../protocol/messages.ts';
+import { ownRequestId, requestOf } from '../../protocol/messages.ts';
 import type { Call } from '../../protocol/peer.ts';
 import { printable, shortened } from '../../protocol/printable.ts';
 import type { Redactor } from '../../rules/secret/redactor.ts';
@@ -97,7 +97,7 @@ export class Approvals {
     const params = { message, requestedSchema: ANSWER_SCHEMA };
     const body = asObject(crossing.body);
     if (eraOf(body) === 'legacy') {
-      const question = requestOf(`gatehouse-${crypto.randomUUID()}`, 'elicitation/create', params);
+      const question = requestOf(ownRequestId(), 'elicitation/create', params);
       const { response } = await requestWithin(this.#lifetimeMs, call.back, question, call);
       return 'result' in response ? { outcome: isYes(response.result) ? 'approved' : 'declined' } : undefined;
     }

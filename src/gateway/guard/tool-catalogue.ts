@@ -1,7 +1,7 @@
 import { envelopeOf } from '../../protocol/eras.ts';
 import { asArray, asObject, type Json, type JsonObject } from '../../protocol/json.ts';
 import { allPages } from '../../protocol/lists.ts';
-import { ErrorCode, type Request, requestOf } from '../../protocol/messages.ts';
+import { ErrorCode, ownRequestId, type Request, requestOf } from '../../protocol/messages.ts';
 import type { Call, Receiver } from '../../protocol/peer.ts';
 import { isToolDefinition, type ToolDefinition } from '../../protocol/tools.ts';
 import { requestWithin } from '../deadline.ts';
@@ -46,7 +46,7 @@ export class ToolCatalogue {
   async list(server: Receiver, cause: Request, call: Call): Promise<readonly JsonObject[]> {
     let isSilent = false;
     const { pages, failure } = await allPages((cursor) => {
-      const request = requestOf(`gatehouse-${crypto.randomUUID()}`, 'tools/list', {
+      const request = requestOf(ownRequestId(), 'tools/list', {
         ...envelopeOf(cause.params),
         cursor,
       });

@@ -1,5 +1,11 @@
 import { asString } from '../../protocol/json.ts';
-import { type Notification, notificationOf, type Request, type Response } from '../../protocol/messages.ts';
+import {
+  type Notification,
+  notificationOf,
+  ownRequestId,
+  type Request,
+  type Response,
+} from '../../protocol/messages.ts';
 import { callFrom, type Receiver } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
 
@@ -40,7 +46,7 @@ export class SessionMemory {
   /** Sends one of the client's earlier requests again. Whatever else it brings goes to `client`. */
   repeat(request: Request, server: Receiver, client: Receiver): Promise<Response> {
     const call = { ...callFrom(client), principal: this.#principal };
-    return server.request({ ...request, id: `gatehouse-${crypto.randomUUID()}` }, call);
+    return server.request({ ...request, id: ownRequestId() }, call);
   }
 
   /** Repeats the set-up. Returns the error that the handshake met, if it met one. */
