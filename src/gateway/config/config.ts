@@ -1,5 +1,6 @@
 import type { Profile, RuleOverrides, ServerPolicySettings } from '../../policy/server-policy.ts';
 import type { AskSettings } from '../../policy/stages/asks.ts';
+import type { PathSettings } from '../../policy/stages/paths.ts';
 import type { ArgumentConstraints } from '../../policy/stages/schema.ts';
 import type { WireLimits } from '../../protocol/limits.ts';
 import type { UserPattern } from '../../rules/gateway/user-pattern.ts';
@@ -17,6 +18,7 @@ import type { VariableUse } from './variables.ts';
 export interface ToolConfig {
   readonly rules?: RuleOverrides;
   readonly arguments?: ArgumentConstraints;
+  readonly paths?: PathSettings;
 }
 
 export interface ServerSettings extends ServerPolicySettings, ServerIdentitySettings {

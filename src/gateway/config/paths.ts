@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { globMatcher } from '../../protocol/glob.ts';
 import type { Json } from '../../protocol/json.ts';
-import { mapStrings } from '../../protocol/strings.ts';
+import { type JsonPath, mapStrings } from '../../protocol/strings.ts';
 import type { Settings } from './config.ts';
 
 const isPathSetting: (setting: string) => boolean = globMatcher([
@@ -22,11 +22,16 @@ const isPathSetting: (setting: string) => boolean = globMatcher([
   '*tls/key',
 ]);
 
+/** A tool's name may hold any character and its schema any key, so these are not told by a glob. */
+function isFolderOfTool([, , , , section, key]: JsonPath): boolean {
+  return section === 'paths' && (key === 'within' || key === 'relativeTo');
+}
+
 /** Clients start us from any folder, so a relative path in a setting is taken from the file that holds it. */
 export function withAbsolutePaths(settings: Settings, folder: string): Settings {
   return mapStrings(settings as Json, (text, { path, isKey }) => {
-    if (isKey || path[2] === 'toolSettings' || !isPathSetting(path.join('/')) || /^https?:\/\/|^-----BEGIN/.test(text))
-      return text;
+    const isPath = !isKey && (path[2] === 'toolSettings' ? isFolderOfTool(path) : isPathSetting(path.join('/')));
+    if (!isPath || /^https?:\/\/|^-----BEGIN/.test(text)) return text;
     return resolve(folder, text.replace(/^~(?=$|[/\\])/, homedir));
   }) as Settings;
 }

@@ -9,6 +9,7 @@ import { auditRequiredStage } from '../../policy/stages/audit-required.ts';
 import { capabilityStage } from '../../policy/stages/capabilities.ts';
 import { codeStage } from '../../policy/stages/code.ts';
 import { namespaceStage } from '../../policy/stages/namespace.ts';
+import { pathStage } from '../../policy/stages/paths.ts';
 import { patternStage } from '../../policy/stages/patterns.ts';
 import { PinStage } from '../../policy/stages/pin.ts';
 import { redactStage } from '../../policy/stages/redact.ts';
@@ -22,6 +23,7 @@ import type { Journal } from '../journal.ts';
 import type { Stores } from '../stores.ts';
 import { Approvals } from './approvals.ts';
 import type { Guard } from './guard.ts';
+import { realLocation } from './real-location.ts';
 import { Recorder } from './recorder.ts';
 import { sanitizeInWorker } from './scanning-thread.ts';
 
@@ -67,9 +69,10 @@ export async function guardMaker(config: Config, parts: GuardParts): Promise<Gua
 
   return (name: string, server: ServerSettings, tasks: TaskOrigins): Guard => {
     const screen = new DefinitionScreen();
-    const constraints = Object.entries(server.toolSettings ?? {}).flatMap(([glob, tool]) =>
-      tool.arguments ? [constraintStage(glob, tool.arguments)] : [],
-    );
+    const constraints = Object.entries(server.toolSettings ?? {}).flatMap(([glob, tool]) => [
+      ...(tool.arguments ? [constraintStage(glob, tool.arguments)] : []),
+      ...(tool.paths ? [pathStage(glob, tool.paths, realLocation)] : []),
+    ]);
     const rules = { ...config.rules, ...server.rules };
     return {
       policy: new ServerPolicy(name, { ...server, profile: server.profile ?? config.profile, rules }),

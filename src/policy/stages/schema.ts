@@ -1,5 +1,5 @@
 import { globMatcher } from '../../protocol/glob.ts';
-import { asObject, type Json, type JsonObject } from '../../protocol/json.ts';
+import { asObject, asString, type Json, type JsonObject } from '../../protocol/json.ts';
 import { argumentConstraint } from '../../rules/gateway/argument-constraint.ts';
 import type { Detection } from '../../rules/rule.ts';
 import type { ArgumentValidator } from '../../rules/schema/validate.ts';
@@ -46,13 +46,14 @@ function violates({ rule }: Detection): boolean {
 /** Holds arguments to the operator's constraints for the tools that `glob` matches. */
 export function constraintStage(glob: string, constraints: ArgumentConstraints): Stage {
   const applies = globMatcher([glob]);
+  // A model can mend its call from the operator's words, where a pattern would tell it little.
+  const remedy = [asString(constraints.description), argumentConstraint.fix].filter(Boolean).join(' Otherwise: ');
   return {
     name: 'schema',
     judge(crossing: Crossing): Awaitable<Ruling | undefined> {
       if (!isToolCall(crossing) || !applies(crossing.tool)) return undefined;
       return andThen(validatorFor(constraints), (validate) => {
         const violations = validate(argumentsOf(crossing)).filter(violates);
-        const remedy = argumentConstraint.fix;
         return rulingOn(
           crossing,
           violations.map(({ reason, where }) => ({ rule: argumentConstraint, reason, where, remedy })),

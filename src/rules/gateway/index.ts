@@ -8,6 +8,7 @@ import { errorTooLong } from './error-too-long.ts';
 import { formAsksForSecret } from './form-asks-for-secret.ts';
 import { malformedMessage } from './malformed-message.ts';
 import { markerWriteBack } from './marker-write-back.ts';
+import { pathOutsideFolder } from './path-outside-folder.ts';
 import { secretLeaving } from './secret-leaving.ts';
 import { stageFailure } from './stage-failure.ts';
 import { suspiciousText } from './suspicious-text.ts';
@@ -26,6 +27,7 @@ export const GATEWAY_RULES: readonly RuleInfo[] = [
   formAsksForSecret,
   malformedMessage,
   markerWriteBack,
+  pathOutsideFolder,
   secretLeaving,
   stageFailure,
   suspiciousText,

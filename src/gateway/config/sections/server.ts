@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { PathSettings } from '../../../policy/stages/paths.ts';
 import type { Json } from '../../../protocol/json.ts';
 import type { ServerSettings, ToolConfig } from '../config.ts';
 import { certificateSchema } from './attestation.ts';
@@ -14,12 +15,28 @@ const word: z.ZodType<string> = z.union([z.string(), z.number(), z.boolean()]).t
 /** The longest delay that a timer can hold. */
 export const secondsSchema: z.ZodType<number> = z.number().positive().max(2_000_000);
 
+const texts: z.ZodArray<z.ZodString> = z.array(z.string().min(1)).min(1);
+
+const pathsSchema: z.ZodType<PathSettings> = z
+  .strictObject({
+    arguments: texts.describe('The arguments that name files, such as path or options.file. Lists are looked into.'),
+    within: texts.describe('The folders that they may lead to, once links are followed.'),
+    relativeTo: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('Where the server starts a relative path. Default: the first folder.'),
+    endings: texts.optional().describe('What the server may add to a name, such as .md.'),
+  })
+  .describe("Holds path arguments to folders on the gateway's own machine.");
+
 const toolSchema: z.ZodType<ToolConfig> = z.strictObject({
   rules: ruleOverridesSchema.optional(),
   arguments: z
     .record(z.string(), z.unknown() as z.ZodType<Json>)
     .optional()
     .describe("A JSON Schema that the call's arguments must also satisfy."),
+  paths: pathsSchema.optional(),
 });
 
 export const serverSchema: z.ZodType<ServerSettings> = z.strictObject({
