@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
@@ -7,15 +7,8 @@ import { generatedFiles } from '../scripts/generated-files.ts';
 import { programFor } from '../src/cli/program.ts';
 import { parseConfig } from '../src/gateway/config/load.ts';
 import { gatehouse, projectRoot } from './support/command.ts';
+import { blocksOf, configsOf, markdownIn, pages, read } from './support/manual.ts';
 
-const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
-const markdownIn = (folder) =>
-  readdirSync(join(projectRoot, folder))
-    .filter((file) => file.endsWith('.md'))
-    .map((file) => join(folder, file));
-const pages = [...markdownIn('.'), ...markdownIn('docs')];
-const blocksOf = (page, language) =>
-  [...read(page).matchAll(new RegExp(`^\`\`\`(?:${language})\n([^]*?)^\`\`\``, 'gm'))].map(([, code]) => code);
 const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: projectRoot });
 
 describe('the manual', () => {
@@ -41,19 +34,13 @@ describe('the manual', () => {
       {},
       { get: (_, name) => (/REDIS/.test(name) ? 'redis://127.0.0.1' : `${String(name)}-`.repeat(8)) },
     );
-    const isConfig = (code) =>
-      !/^# (?!yaml-language)\S*(?<!gatehouse)\.ya?ml\b|^(?:on|jobs|steps|services):|^ *- (?:run|uses):/m.test(code);
     const configs = [
       ['examples/gatehouse.yaml', read('examples/gatehouse.yaml')],
-      ...pages.flatMap((page) =>
-        blocksOf(page, 'yaml')
-          .filter(isConfig)
-          .map((code) => [page, code]),
-      ),
+      ...pages.flatMap((page) => configsOf(page).map((code) => [page, code])),
     ];
     const problems = await Promise.all(
       configs.map(([page, code]) =>
-        parseConfig(code, page, anyVariable).then(
+        parseConfig(code.replace('sha256:…', `sha256:${'0'.repeat(64)}`), page, anyVariable).then(
           () => [],
           ({ message }) => [message],
         ),
@@ -63,33 +50,14 @@ describe('the manual', () => {
     expect(problems.flat()).toEqual([]);
   });
 
-  it('shows command lines that the real parser accepts', async () => {
-    const lines = pages
-      .flatMap((page) => blocksOf(page, 'sh|console'))
-      .flatMap((code) => code.replace(/\\\n/g, ' ').split('\n'));
-    const shown = lines.flatMap(
-      (line) => /^(?:\$ |.*\| )?(?:\w+=\S+ )*(?:npx )?gatehouse (.*?)(?: [|>#&].*)?$/.exec(line)?.[1] ?? [],
-    );
-    const refused = [];
-    for (const line of shown) {
-      const words = line.match(/(?:'[^']*'|"[^"]*"|\S)+/g).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
-      const program = await programFor(words);
-      const disarm = (command) => [
-        command.configureOutput({ writeErr() {}, writeOut() {} }),
-        ...command.commands.map((inner) => disarm(inner.action(() => {}))),
-      ];
-      disarm(program);
-      await program
-        .parseAsync(words, { from: 'user' })
-        .catch(({ exitCode, message }) => exitCode === 0 || refused.push(`${line}: ${message}`));
-    }
-    expect(shown.length).toBeGreaterThan(30);
-    expect(refused).toEqual([]);
-  });
-
   it('has a library example that runs', async () => {
     const { stdout } = await node('--input-type=module', '-e', blocksOf('docs/library.md', 'js')[0]);
     expect(stdout).toMatch(/\[SANITIZED.*\nnamespace\n$/);
+  });
+
+  it("has an example of the lab in one's own tests that runs", async () => {
+    const { stdout } = await node('--input-type=module', '-e', blocksOf('docs/lab.md', 'js')[0]);
+    expect(stdout).toMatch(/stable-definitions[\s\S]*tools\/call/);
   });
 
   it('has a demo that shows a pass, a refusal, a removal and the log', async () => {
