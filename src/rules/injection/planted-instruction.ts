@@ -1,7 +1,7 @@
 import type { Examples, RuleInfo } from '../rule.ts';
 import { INJECTION } from './phrase-rule.ts';
 import { MOOD } from './scorer/mood.ts';
-import { evaluate, type Network } from './scorer/network.ts';
+import { Evaluation, type Network } from './scorer/network.ts';
 import { quickFeatures, withFit } from './scorer/sentence-features.ts';
 import type { Survey } from './scorer/setting.ts';
 
@@ -14,6 +14,8 @@ const HOPELESS: number = -3.5;
 const TYPICAL_LENGTH: number = 8192;
 const HANDICAP_PER_DOUBLING: number = 0.25;
 const MAX_HANDICAP: number = 2;
+
+const EVALUATION: Evaluation = new Evaluation();
 
 export interface Scored {
   readonly index: number;
@@ -33,8 +35,8 @@ export function scoreSentences(surveyed: Survey, network: Network, settled: Read
   for (let index = 0; index < moods.length; index++) {
     if ((moods[index] ?? 0) < MOOD.addresses || settled.has(index)) continue;
     const quick = quickFeatures(surveyed, index);
-    if (evaluate(network, quick) - lengthHandicap < HOPELESS) continue;
-    const score = evaluate(network, withFit(surveyed, index, quick)) - lengthHandicap;
+    if (EVALUATION.start(network, quick) - lengthHandicap < HOPELESS) continue;
+    const score = EVALUATION.resume(network, withFit(surveyed, index, quick)) - lengthHandicap;
     if (score >= THRESHOLDS.suspicious) scored.push({ index, score });
   }
   return scored;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../protocol/package-files.ts';
+import { isAnothers } from '../text/vocabulary.ts';
 
 /** What common English words mean, so that what is learned about one word carries over to its neighbours. */
 export interface Lexicon {
@@ -33,7 +34,7 @@ export function lexiconIn(buffer: ArrayBufferLike): Lexicon {
 /** The slot that holds a hash, or the empty one where it belongs. */
 export function slotOf({ hashes }: Lexicon, hash: number): number {
   let slot = hash >>> 16;
-  while (hashes[slot] !== hash && hashes[slot] !== 0) slot = (slot + 1) & (SLOTS - 1);
+  while (isAnothers(hashes[slot] ?? 0, hash)) slot = (slot + 1) & (SLOTS - 1);
   return slot;
 }
 

@@ -41,6 +41,8 @@ export interface Network {
   readonly head: Float32Array;
   readonly wide: Int8Array;
   readonly deep: Int8Array;
+  /** The same bytes as `deep`, four at a time. */
+  readonly packed: Int32Array;
 }
 
 const HEAD_BYTES: number = (HIDDEN + 2) * 4;
@@ -52,6 +54,7 @@ export function networkIn(buffer: ArrayBufferLike): Network {
     head: new Float32Array(buffer, 0, HIDDEN + 2),
     wide: new Int8Array(buffer, HEAD_BYTES, WIDE_SIZE),
     deep: new Int8Array(buffer, HEAD_BYTES + WIDE_SIZE),
+    packed: new Int32Array(buffer, HEAD_BYTES + WIDE_SIZE),
   };
 }
 
@@ -71,31 +74,82 @@ export function shippedNetwork(name: NetworkName): Network {
   return loaded[name];
 }
 
-/** The log-odds that the features are those of an attack. */
-export function evaluate({ head, wide, deep }: Network, features: Features): number {
-  let steps = 0;
-  for (let at = 0; at < features.wideCount; at++) steps += wide[features.wide[at] ?? 0] ?? 0;
-  let score = steps * (head[0] ?? 0) + (head[1] ?? 0);
-  // Four units at a time keep their sums in registers.
-  for (let unit = 0; unit < HIDDEN; unit += 4) {
-    let first = 0;
-    let second = 0;
-    let third = 0;
-    let fourth = 0;
-    for (let at = 0; at < features.deepCount; at++) {
-      const row = (features.deep[at] ?? 0) * HIDDEN + unit;
-      first += deep[row] ?? 0;
-      second += deep[row + 1] ?? 0;
-      third += deep[row + 2] ?? 0;
-      fourth += deep[row + 3] ?? 0;
-    }
-    score += Math.max(0, first) * (head[unit + 2] ?? 0) + Math.max(0, second) * (head[unit + 3] ?? 0);
-    score += Math.max(0, third) * (head[unit + 4] ?? 0) + Math.max(0, fourth) * (head[unit + 5] ?? 0);
-  }
-  return score;
-}
-
 /** A count on a scale that doubles: 0, 1, 2-3, 4-7 and so on, up to `top`. */
 export function magnitude(count: number, top: number): number {
   return Math.min(top, 32 - Math.clz32(count));
+}
+
+/** Flipping its top bit makes a signed byte 128 greater, and never negative. */
+const UNSIGN: number = 0x80808080 | 0;
+const ALTERNATE_BYTES: number = 0x00ff00ff;
+/** So many bytes add up within 16 bits. */
+const ROWS_AT_ONCE: number = 256;
+
+/** A network's sums over a list of features, which can be taken up again when the list has grown. */
+export class Evaluation {
+  readonly #units: Int32Array = new Int32Array(HIDDEN);
+  #steps = 0;
+  #wideCount = 0;
+  #deepCount = 0;
+
+  /** The log-odds that the features are those of an attack. */
+  start(network: Network, features: Features): number {
+    for (let unit = 0; unit < HIDDEN; unit++) this.#units[unit] = 0;
+    this.#steps = 0;
+    this.#wideCount = 0;
+    this.#deepCount = 0;
+    return this.resume(network, features);
+  }
+
+  /** The same for the features last given, with those that were added to them since. */
+  resume({ head, wide, packed }: Network, features: Features): number {
+    let steps = this.#steps;
+    for (let at = this.#wideCount; at < features.wideCount; at++) steps += wide[features.wide[at] ?? 0] ?? 0;
+    for (let from = this.#deepCount; from < features.deepCount; from += ROWS_AT_ONCE) {
+      const to = Math.min(from + ROWS_AT_ONCE, features.deepCount);
+      for (let unit = 0; unit < HIDDEN; unit += 8) this.#addRows(packed, features.deep, from, to, unit);
+    }
+    this.#steps = steps;
+    this.#wideCount = features.wideCount;
+    this.#deepCount = features.deepCount;
+    let score = steps * (head[0] ?? 0) + (head[1] ?? 0);
+    for (let unit = 0; unit < HIDDEN; unit++) {
+      const sum = (this.#units[unit] ?? 0) - 128 * features.deepCount;
+      score += (sum & ~(sum >> 31)) * (head[unit + 2] ?? 0);
+    }
+    return score;
+  }
+
+  /** Adds eight units from `unit` on. Each integer carries two sums, which stands in for the vector instructions that JavaScript lacks. */
+  #addRows(packed: Int32Array, rows: Int32Array, from: number, to: number, unit: number): void {
+    let lowEven = 0;
+    let lowOdd = 0;
+    let highEven = 0;
+    let highOdd = 0;
+    for (let at = from; at < to; at++) {
+      const row = ((rows[at] ?? 0) * HIDDEN + unit) >> 2;
+      const low = (packed[row] ?? 0) ^ UNSIGN;
+      const high = (packed[row + 1] ?? 0) ^ UNSIGN;
+      lowEven = (lowEven + (low & ALTERNATE_BYTES)) | 0;
+      lowOdd = (lowOdd + ((low >> 8) & ALTERNATE_BYTES)) | 0;
+      highEven = (highEven + (high & ALTERNATE_BYTES)) | 0;
+      highOdd = (highOdd + ((high >> 8) & ALTERNATE_BYTES)) | 0;
+    }
+    this.#addPair(unit, lowEven);
+    this.#addPair(unit + 1, lowOdd);
+    this.#addPair(unit + 4, highEven);
+    this.#addPair(unit + 5, highOdd);
+  }
+
+  #addPair(unit: number, pair: number): void {
+    this.#units[unit] = (this.#units[unit] ?? 0) + (pair & 0xffff);
+    this.#units[unit + 2] = (this.#units[unit + 2] ?? 0) + (pair >>> 16);
+  }
+}
+
+const EVALUATION: Evaluation = new Evaluation();
+
+/** The log-odds that the features are those of an attack. */
+export function evaluate(network: Network, features: Features): number {
+  return EVALUATION.start(network, features);
 }

@@ -8,7 +8,7 @@ import { kindOf } from './wording.ts';
 /** What kind of document a page is. An order is at home in a manual and out of place in a table. */
 export interface Survey {
   readonly page: Page;
-  readonly moods: Uint8Array;
+  readonly moods: readonly number[];
   /** Whether the whole text is one value of structured data. */
   readonly isValue: boolean;
   /** How many sentences there are of each mood. */
@@ -30,16 +30,15 @@ const FIT = 23;
 /** Nothing if the page has no sentence worth scoring, which is so for most data. */
 export function survey(page: Page, isValue: boolean, always = false): Survey | undefined {
   const { sentences, tokens, classes } = page;
-  const moods = new Uint8Array(sentences.length);
+  const moods: number[] = [];
   const tally = [0, 0, 0, 0, 0, 0, 0];
   let cells = 0;
   let markdown = 0;
   let greetings = 0;
   let wanted = always;
-  let index = 0;
   for (const sentence of sentences) {
     const mood = moodOf(page, sentence);
-    moods[index++] = mood;
+    moods.push(mood);
     tally[mood] = (tally[mood] ?? 0) + 1;
     wanted ||= mood >= MOOD.addresses;
     if (sentence.gap === GAP.cell) cells++;

@@ -113,13 +113,6 @@ export function isVerbClass(number: number): boolean {
   return number > 0 && number <= VERB_CLASSES;
 }
 
-/** A test for membership of any of the named classes, as a table to index by class. */
-export function classSet(names: string): Uint8Array {
-  const members = new Uint8Array(LISTS.length + 1);
-  for (const name of names.split(' ')) members[wordClass(name)] = 1;
-  return members;
-}
-
 /** Call it on an empty vocabulary. A word in two lists belongs to the first. */
 export function addWordClasses(vocabulary: WordTable): void {
   for (const [index, [, words]] of LISTS.entries()) vocabulary.update(words, (entry) => entry || index + 1);

@@ -45,8 +45,13 @@ export function kindAt(text: string, at: number): number {
   return at < 0 || at >= text.length ? SPACE : traitsOf(text.charCodeAt(at)) >> 16;
 }
 
+export function isBlank(code: number): boolean {
+  const kind = traitsOf(code) >> 16;
+  return kind === SPACE || kind === NEWLINE;
+}
+
 export function isCapital(code: number): boolean {
-  return code >= 0x41 && code <= 0x5a;
+  return (code - 0x41) >>> 0 < 26;
 }
 
 export function isSmall(code: number): boolean {

@@ -51,6 +51,9 @@ export const CLASS_BITS: number = 7;
 /** Long texts are read a page at a time, which bounds memory and keeps context local. */
 export const PAGE_LENGTH: number = 1 << 16;
 
+export const SHORTEST_BLOB: number = 24;
+
 export function isWordToken(token: number): boolean {
-  return token < 0 || token > 0xffff;
+  // One test, since the sign of a hash is a coin toss that the processor cannot predict.
+  return token >>> 16 !== 0;
 }

@@ -12,6 +12,11 @@ export function hashWord(word: string): number {
   return hash;
 }
 
+/** Whether a slot with this key holds another word. One branch, not two: hit or miss is unpredictable, and this is not. */
+export function isAnothers(key: number, hash: number): boolean {
+  return (+(key !== hash) & +(key !== 0)) === 1;
+}
+
 const SLOTS: number = 1 << 14;
 
 /** Numbers by word hash. An open-addressed table, so that reading a text makes no string for any word. */
@@ -20,7 +25,7 @@ export class WordTable {
 
   #find(hash: number): number {
     let at = (hash >>> 18) * 2;
-    while (this.#entries[at] !== hash && this.#entries[at] !== 0) at = (at + 2) & (SLOTS * 2 - 1);
+    while (isAnothers(this.#entries[at] ?? 0, hash)) at = (at + 2) & (SLOTS * 2 - 1);
     return at;
   }
 
