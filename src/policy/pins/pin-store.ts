@@ -22,8 +22,8 @@ export interface Pin {
 }
 
 export interface PinStore {
-  /** Of one server, or of all. */
-  list(server?: string): Promise<readonly Pin[]>;
+  /** Of one server, or of all. `items` names the few of that server's that are needed; the rest may be left out. */
+  list(server?: string, items?: readonly string[]): Promise<readonly Pin[]>;
   /** Trust on first use: items that already have an approved version keep it. */
   pinFirst(server: string, versions: ReadonlyMap<string, Version>): Promise<void>;
   hold(server: string, item: string, version: Version): Promise<void>;

@@ -104,7 +104,9 @@ export class PinStage implements Stage {
 
   async #compare(crossing: Crossing, offers: readonly Offer[], endsListing = false): Promise<Map<Json, Difference>> {
     const { server } = crossing;
-    const pins = new Map((await this.#store.list(server.name)).map((pin) => [pin.item, pin]));
+    // A held or poisoned tool comes here on every call, which must not cost as much as a listing.
+    const needed = isToolCall(crossing) ? [FIRST_LISTING_ITEM, ...offers.map(({ item }) => item)] : undefined;
+    const pins = new Map((await this.#store.list(server.name, needed)).map((pin) => [pin.item, pin]));
     const isKnownServer = pins.has(FIRST_LISTING_ITEM);
     const accepted = new Map<string, Version>(
       endsListing && !isKnownServer ? [[FIRST_LISTING_ITEM, versionOf(true)]] : [],
