@@ -1,19 +1,28 @@
 import type { Gateway } from '../gateway/gateway.ts';
 import { DEFAULT_LIMITS } from '../protocol/limits.ts';
+import type { Peer, Receiver } from '../protocol/peer.ts';
+import { Connection } from '../transport/connection.ts';
 import { serveStdio } from '../transport/stdio-server.ts';
 import { startingProgram } from './starting-program.ts';
+import { DrainingPeer } from './stdio-drain.ts';
 
-/** Serves the client on our own stdin and stdout until it leaves or `stop` settles. */
-export function serveOwnStdio(gateway: Gateway, stop: Promise<unknown>): Promise<void> {
+/** Serves the client on our own stdin and stdout until it leaves or `stop` settles. Open calls then get `drainMs`. */
+export function serveOwnStdio(gateway: Gateway, stop: Promise<unknown>, drainMs: number = 0): Promise<void> {
   const principal = startingProgram();
   const [only = '(all)', second] = gateway.serverNames;
-  return serveStdio((client) => gateway.openAll(client, principal), {
+  let draining: DrainingPeer | undefined;
+  const open = (client: Receiver): Peer => {
+    const peer = gateway.openAll(client, principal);
+    if (drainMs > 0 && client instanceof Connection) draining = new DrainingPeer(peer, client);
+    return draining ?? peer;
+  };
+  return serveStdio(open, {
     input: process.stdin,
     output: process.stdout,
     limits: { ...DEFAULT_LIMITS, ...gateway.setup.config.limits },
     keepIds: second === undefined,
     onFault: (fault): void =>
       gateway.journal.noteBadFrame(second === undefined ? only : '(all)', 'client', fault, principal.id),
-    stop,
+    stop: stop.then(() => draining?.drain(drainMs)),
   });
 }

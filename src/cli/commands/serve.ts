@@ -38,7 +38,7 @@ Endpoints:
   /dashboard/ the web page, if dashboard.enabled is set
 
 The config is reloaded when it changes and on SIGHUP.
-Over HTTP, SIGTERM gives open calls 30 s to finish; with --stdio it ends them at once.
+SIGTERM gives open calls 30 s to finish.
 
 Examples:
   gatehouse serve --config gatehouse.yaml
@@ -79,7 +79,7 @@ async function run(flags: ServeFlags, host: Host, say: Say): Promise<void> {
     if (gateway.serverNames.length === 0)
       throw new UserError(`${flags.config} has no servers; add one under "servers"`);
     const front = { ...(flags.listen ?? DEFAULT_ADDRESS), warn, metrics: (): string => telemetry.metrics(gateway) };
-    await (flags.stdio ? serveOwnStdio(gateway, stop) : listen(gateway, front, say, stop));
+    await (flags.stdio ? serveOwnStdio(gateway, stop, DRAIN_MS) : listen(gateway, front, say, stop));
   } finally {
     await stopWatching();
     await gateway.close();
