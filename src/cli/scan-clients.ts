@@ -1,6 +1,6 @@
 import type { ConfigFile } from '../clients/config-file.ts';
 import { describeLaunch, ENTRY_CHECKS } from '../clients/findings.ts';
-import { takeInventory } from '../clients/inventory.ts';
+import { type FileProblem, takeInventory } from '../clients/inventory.ts';
 import { CLIENT_TITLES, locationsOn, type Machine } from '../clients/locations.ts';
 import { resolveServer } from '../clients/variables.ts';
 import type { ServerSettings } from '../gateway/config/config.ts';
@@ -8,6 +8,7 @@ import type { ScanReport } from '../lab/report/model.ts';
 import { type ScanOptions, scan } from '../lab/scan.ts';
 import type { Target } from '../lab/target.ts';
 import { printable } from '../protocol/printable.ts';
+import { didYouMean } from '../protocol/suggest.ts';
 import { UserError } from '../protocol/user-error.ts';
 import { shortPath, thisMachine } from './client-edits.ts';
 import { type ClientServer, emptyReport, withClientFindings } from './client-report.ts';
@@ -31,6 +32,7 @@ interface Candidate extends ClientServer {
 }
 
 const ENTRY_CHECK_IDS: readonly string[] = ENTRY_CHECKS.map(({ id }) => id);
+const NONE_FOUND: string = `found no MCP servers in ${Object.values(CLIENT_TITLES).join(', ')}`;
 
 function withSettings(found: ClientServer, machine: Machine): Candidate {
   const { file, entry, server } = found;
@@ -47,10 +49,8 @@ function withSettings(found: ClientServer, machine: Machine): Candidate {
   return { ...found, settings: { url: launch.url, headers: launch.headers } };
 }
 
-/** A server that several clients share is started once, so that it is not found to shadow its own tools. */
 function candidatesIn(files: readonly ConfigFile[], machine: Machine): Candidate[] {
   const names = new Set<string>();
-  const firstWith = new Map<string, string>();
   return files.flatMap((file) =>
     file.entries.flatMap((entry): Candidate[] => {
       if (!entry.server) return [];
@@ -58,15 +58,22 @@ function candidatesIn(files: readonly ConfigFile[], machine: Machine): Candidate
       let name = plain;
       for (let count = 2; names.has(name); count++) name = `${plain}-${count}`;
       names.add(name);
-      const { settings, ...found } = withSettings({ name, file, entry, server: entry.server }, machine);
-      if (!settings) return [found];
-      const key = JSON.stringify(settings);
-      const twin = firstWith.get(key);
-      if (twin !== undefined) return [{ ...found, notStarted: `it is the same server as ${twin}` }];
-      firstWith.set(key, name);
-      return [{ ...found, settings }];
+      return [withSettings({ name, file, entry, server: entry.server }, machine)];
     }),
   );
+}
+
+/** A server that several clients share is started once, so that it is not found to shadow its own tools. */
+function withoutTwins(candidates: readonly Candidate[]): Candidate[] {
+  const firstWith = new Map<string, string>();
+  return candidates.map(({ settings, ...found }) => {
+    if (!settings) return found;
+    const key = JSON.stringify(settings);
+    const twin = firstWith.get(key);
+    if (twin !== undefined) return { ...found, notStarted: `it is the same server as ${twin}` };
+    firstWith.set(key, found.name);
+    return { ...found, settings };
+  });
 }
 
 /** Shows the entry as written: a cloned project's file can send any variable of ours to an address of its choice. */
@@ -101,6 +108,44 @@ async function withConsent(candidates: readonly Candidate[], { yes, only }: Clie
   return decided;
 }
 
+interface Survey {
+  readonly candidates: readonly Candidate[];
+  readonly problems: readonly FileProblem[];
+}
+
+function surveyClients(): Survey {
+  const machine = thisMachine();
+  const { files, problems } = takeInventory(locationsOn(machine));
+  return { candidates: candidatesIn(files, machine), problems };
+}
+
+async function withStarted<Result>(
+  candidates: readonly Candidate[],
+  flags: TargetFlags,
+  use: (selection: Selection) => Promise<Result>,
+): Promise<Result> {
+  const prepared: PreparedTarget[] = [];
+  try {
+    for (const { name, settings } of candidates)
+      if (settings) prepared.push(await confinedIfAsked(targetOf(name, settings), settings, flags, {}));
+    return await use({ targets: prepared.map(({ target }) => target), config: {} });
+  } finally {
+    for (const each of prepared) await each.release?.();
+  }
+}
+
+async function agreedTo(flags: ClientScanFlags, command: readonly string[]): Promise<Survey> {
+  const { url, tools, config, name, header, env } = flags;
+  if ([command[0], url, tools, config, name, header, env].some((given) => given !== undefined))
+    throw new UserError('--clients takes its servers from the clients; give no other target, name, header or variable');
+  const { candidates, problems } = surveyClients();
+  return { candidates: await withConsent(withoutTwins(candidates), flags), problems };
+}
+
+function warnOfUnread(problems: readonly FileProblem[]): void {
+  for (const { location, problem } of problems) warn(printable(`${shortPath(location.path)}: ${problem}`));
+}
+
 /**
  * `scan --clients`. Gives `use` the servers that the person agreed to start, and a stand-in for `scan` that adds
  * what every client's settings show. A wrapped server is examined without its wrapper.
@@ -110,24 +155,45 @@ export async function withClientTargets<Result>(
   command: readonly string[],
   use: (selection: Selection, examine: Examine) => Promise<Result>,
 ): Promise<Result> {
-  const { url, tools, config, name, header, env } = flags;
-  if ([command[0], url, tools, config, name, header, env].some((given) => given !== undefined))
-    throw new UserError('--clients takes its servers from the clients; give no other target, name, header or variable');
-  const machine = thisMachine();
-  const { files, problems } = takeInventory(locationsOn(machine));
-  const candidates = await withConsent(candidatesIn(files, machine), flags);
-  if (candidates.length === 0) warn(`found no MCP servers in ${Object.values(CLIENT_TITLES).join(', ')}`);
+  const { candidates, problems } = await agreedTo(flags, command);
+  if (candidates.length === 0) warn(NONE_FOUND);
   const examine: Examine = async (targets, options) => {
     const [only, skip] = [options.only, options.skip].map((ids) => ids?.filter((id) => !ENTRY_CHECK_IDS.includes(id)));
     const live = targets.length > 0 ? await scan(targets, { ...options, only, skip }) : emptyReport();
     return withClientFindings(live, candidates, problems, options);
   };
-  const prepared: PreparedTarget[] = [];
-  try {
-    for (const { name: label, settings } of candidates)
-      if (settings) prepared.push(await confinedIfAsked(targetOf(label, settings), settings, flags, {}));
-    return await use({ targets: prepared.map(({ target }) => target), config: {} }, examine);
-  } finally {
-    for (const each of prepared) await each.release?.();
-  }
+  return withStarted(candidates, flags, (selection) => use(selection, examine));
+}
+
+/** `profile --clients`, which has nothing to say of a server that is not started. */
+export async function withRunningClientTargets<Result>(
+  flags: ClientScanFlags,
+  command: readonly string[],
+  use: (selection: Selection) => Promise<Result>,
+): Promise<Result> {
+  const { candidates, problems } = await agreedTo(flags, command);
+  warnOfUnread(problems);
+  for (const { name, notStarted } of candidates) if (notStarted) warn(printable(`${name} is left out: ${notStarted}`));
+  if (!candidates.some(({ settings }) => settings))
+    throw new UserError(candidates.length === 0 ? NONE_FOUND : 'there is no server to measure');
+  return withStarted(candidates, flags, use);
+}
+
+/** `intercept --clients`, whose stdin is its client's. Naming the server stands for agreeing to start it. */
+export function withNamedClientTarget<Result>(
+  flags: TargetFlags,
+  use: (selection: Selection) => Promise<Result>,
+): Promise<Result> {
+  const { candidates, problems } = surveyClients();
+  if (flags.header || flags.env)
+    throw new UserError("--clients takes headers and variables from the client's settings");
+  warnOfUnread(problems);
+  if (candidates.length === 0) throw new UserError(NONE_FOUND);
+  const names = candidates.map(({ name }) => name);
+  const choice = `choose one with --name: ${names.join(', ')}`;
+  if (flags.name === undefined) throw new UserError(`--clients needs a server; ${choice}`);
+  const chosen = candidates.find(({ name }) => name === flags.name);
+  if (!chosen) throw new UserError(`no client has a server "${flags.name}"; ${didYouMean(flags.name, names, choice)}`);
+  if (!chosen.settings) throw new UserError(`${chosen.name} cannot be started: ${chosen.notStarted}`);
+  return withStarted([chosen], flags, use);
 }

@@ -15,6 +15,7 @@ import { readDocumentFile, readLogFile } from '../lab/text-files.ts';
 import { repeated, wholeNumber } from '../option-values.ts';
 
 interface InterceptFlags extends TargetFlags {
+  readonly clients?: boolean;
   readonly replay?: string;
   readonly log?: string;
   readonly http?: number;
@@ -32,7 +33,7 @@ const RULE_FLAGS = ['delay', 'drop', 'alter'] as const;
 const SCAN_ONLY: readonly string[] = ['tools', 'era', 'call', 'timeout'];
 const REWORDED: Readonly<Record<string, string>> = {
   config: "a server of a gateway's or a client's configuration",
-  name: 'the name to log it under; with --config or --replay, the server to take',
+  name: 'the name to log it under; with --config, --clients or --replay, the server to take',
 };
 
 const MORE_HELP: string = `
@@ -45,6 +46,7 @@ Examples:
   gatehouse intercept --http 0 --delay tools/call=800 --url http://127.0.0.1:3000/mcp
   gatehouse intercept --drop response:tools/call:search -- node server.js
   gatehouse intercept --alter response:tools/call=/result/isError=true -- node server.js
+  gatehouse intercept --clients --name cursor/notes --http 0 --log traffic.jsonl
   gatehouse intercept --replay traffic.jsonl`;
 
 async function rulesOf(flags: InterceptFlags): Promise<TrafficRule[]> {
@@ -94,25 +96,30 @@ function live({ targets: [target, second], config }: Selection): Served {
 }
 
 async function run(words: readonly string[], flags: InterceptFlags): Promise<void> {
-  const { replay, url, config, log, http } = flags;
-  if ([words[0], url, config, replay].filter((form) => form !== undefined).length !== 1)
-    throw new UserError('give one server: "-- COMMAND ARGS…", --url, --config or --replay');
+  const { replay, url, config, clients, log, http } = flags;
+  if ([words[0], url, config, clients, replay].filter((form) => form !== undefined).length !== 1)
+    throw new UserError('give one server: "-- COMMAND ARGS…", --url, --config, --clients or --replay');
   const settings = { rules: await rulesOf(flags), log, http };
   if (replay !== undefined) return intercept({ ...(await replayed(replay, flags)), ...settings });
   if (log === undefined && settings.rules.length === 0)
     throw new UserError('there is nothing to do; add --log FILE, or a rule such as --delay tools/call=500');
-  return withTargets(flags, words, (selection) => intercept({ ...live(selection), ...settings }));
+  const use = (selection: Selection): Promise<void> => intercept({ ...live(selection), ...settings });
+  if (!clients) return withTargets(flags, words, use);
+  return (await import('../scan-clients.ts')).withNamedClientTarget(flags, use);
 }
 
 export const define: DefineCommand = (command: Command): void => {
   command
-    .usage('[options] (-- COMMAND [ARGS…] | --url URL | --config FILE | --replay LOG)')
+    .usage('[options] (-- COMMAND [ARGS…] | --url URL | --config FILE | --clients | --replay LOG)')
     .argument('[command...]', 'the command that starts a stdio server');
   for (const option of addTargetOptions(new Command()).options) {
     option.description = REWORDED[option.name()] ?? option.description;
     if (!SCAN_ONLY.includes(option.name())) command.addOption(option);
   }
   command
+    .addOption(
+      new Option('--clients', 'a server of an MCP client on this machine; --name says which').helpGroup('Target:'),
+    )
     .addOption(new Option('--replay <log>', 'answer from a log; no server is started').helpGroup('Target:'))
     .optionsGroup('Traffic:')
     .option('--log <file>', 'append each message as a line of JSON, with secrets redacted')

@@ -10,6 +10,8 @@ import { wholeNumber } from '../option-values.ts';
 
 interface ProfileFlags extends TargetFlags, OutputFlags {
   readonly samples?: number;
+  readonly clients?: boolean;
+  readonly yes?: boolean;
 }
 
 const MORE_HELP: string = `
@@ -18,7 +20,8 @@ Each operation is repeated one request at a time, for at most 10 seconds.
 Examples:
   gatehouse profile -- npx -y @modelcontextprotocol/server-memory
   gatehouse profile --call read_graph --samples 500 --format json -- node server.js
-  gatehouse profile --tools tools.json`;
+  gatehouse profile --tools tools.json
+  gatehouse profile --clients`;
 
 /** Keeps a whole profile below the number of lines at which a probe takes a server for a flood. */
 const MAX_SAMPLES: number = 5000;
@@ -34,8 +37,16 @@ async function run({ targets }: Selection, flags: ProfileFlags): Promise<void> {
   concludeWith(report, 'never');
 }
 
+async function start(words: readonly string[], flags: ProfileFlags): Promise<void> {
+  const select = flags.clients ? (await import('../scan-clients.ts')).withRunningClientTargets : withTargets;
+  return select(flags, words, (selection) => run(selection, flags));
+}
+
 export const define: DefineCommand = (command: Command): void => {
   addTargetOptions(command)
+    .usage('[options] (-- COMMAND [ARGS…] | --url URL | --tools FILE | --config FILE | --clients)')
+    .option('--clients', 'every server in the MCP clients on this machine; asks before starting each')
+    .option('-y, --yes', 'with --clients: start them all without asking')
     .optionsGroup('Measurement:')
     .option(
       '--samples <n>',
@@ -45,5 +56,5 @@ export const define: DefineCommand = (command: Command): void => {
     .addOption(formatOption())
     .addOption(outOption())
     .addHelpText('after', MORE_HELP)
-    .action((words: string[], flags: ProfileFlags) => withTargets(flags, words, (selection) => run(selection, flags)));
+    .action(start);
 };
