@@ -1,7 +1,8 @@
+import { Backends } from '../gateway/backends.ts';
 import type { Config } from '../gateway/config/config.ts';
 import { Journal } from '../gateway/journal.ts';
 import { ReviewDesk } from '../gateway/review-desk.ts';
-import { openStores, type Stores } from '../gateway/stores.ts';
+import { type Stores, storesFor } from '../gateway/stores.ts';
 import { Redactor } from '../rules/secret/redactor.ts';
 import { openAuditLog } from '../store/audit/open.ts';
 import { processHost } from './host.ts';
@@ -12,7 +13,8 @@ export async function withReviewDesk(
   work: (desk: ReviewDesk, stores: Stores) => Promise<void>,
 ): Promise<void> {
   const host = processHost();
-  const stores = await openStores(config, host.home, host.warn);
+  const backends = new Backends(host);
+  const stores = await storesFor(config, backends);
   const redactor = new Redactor();
   const log = await openAuditLog({
     home: host.home,
@@ -23,7 +25,7 @@ export async function withReviewDesk(
   try {
     await work(new ReviewDesk(stores, new Journal(log, redactor, host)), stores);
   } finally {
-    await stores.close();
+    await backends.close();
     await log.close();
   }
 }

@@ -5,12 +5,13 @@ import { UserError } from '../protocol/user-error.ts';
 import { Redactor } from '../rules/secret/redactor.ts';
 import { type AuditLog, openAuditLog } from '../store/audit/open.ts';
 import type { RestablePeer } from '../transport/http/endpoint.ts';
+import { Backends } from './backends.ts';
 import type { Config } from './config/config.ts';
 import { secretsOf } from './config/secrets.ts';
 import type { Host } from './host.ts';
 import { Journal } from './journal.ts';
 import { MergedPeer } from './merge/merged-peer.ts';
-import { type Setup, setUp } from './setup.ts';
+import { type Lasting, type Setup, setUp } from './setup.ts';
 import type { Stores } from './stores.ts';
 import { RenewablePeer } from './upstream/renewable-peer.ts';
 import { Upstream } from './upstream/upstream.ts';
@@ -23,6 +24,7 @@ export class Gateway {
   readonly journal: Journal;
   readonly #host: Host;
   readonly #log: AuditLog;
+  readonly #lasting: Lasting;
   /** Those that a reload removed stay, for the conversations that still hold them. */
   readonly #upstreams: Map<string, Upstream> = new Map();
   readonly #watchers: Set<() => void> = new Set();
@@ -33,19 +35,21 @@ export class Gateway {
   static async open(config: Config, host: Host): Promise<Gateway> {
     const redactor = new Redactor({ known: secretsOf(config, host.env).map(({ value }) => value) });
     const log = await openAuditLog({ home: host.home, settings: config.audit, redactor, warn: host.warn });
-    const journal = new Journal(log, redactor, host);
+    const lasting = { host, journal: new Journal(log, redactor, host), backends: new Backends(host) };
     try {
-      return new Gateway(host, log, journal, await setUp(config, host, journal));
+      return new Gateway(lasting, log, await setUp(config, lasting));
     } catch (error) {
+      await lasting.backends.close();
       await log.close();
       throw error;
     }
   }
 
-  private constructor(host: Host, log: AuditLog, journal: Journal, setup: Setup) {
-    this.#host = host;
+  private constructor(lasting: Lasting, log: AuditLog, setup: Setup) {
+    this.#lasting = lasting;
+    this.#host = lasting.host;
     this.#log = log;
-    this.journal = journal;
+    this.journal = lasting.journal;
     this.#setup = setup;
     this.#apply(setup);
   }
@@ -103,8 +107,7 @@ export class Gateway {
 
   /** Puts a new configuration in force without dropping a call. If it throws, the old one stands. */
   async reload(config: Config): Promise<void> {
-    const previous = this.#setup;
-    this.#setup = await setUp(config, this.#host, this.journal, previous);
+    this.#setup = await setUp(config, this.#lasting, this.#setup);
     this.#apply(this.#setup);
     for (const watcher of [...this.#watchers]) watcher();
   }
@@ -113,7 +116,7 @@ export class Gateway {
     await Promise.all([...this.#upstreams.values()].map((upstream) => upstream.close()));
     // The calls that were just cut short are recorded as their promises settle.
     await new Promise(setImmediate);
-    await this.#setup.close();
+    await this.#lasting.backends.close();
     await this.#log.close();
   }
 

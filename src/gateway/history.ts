@@ -3,6 +3,7 @@ import type { Stage } from '../policy/stage.ts';
 import { type FlowSettings, flowStage, type Suspicion, type SuspicionScope } from '../policy/stages/flow.ts';
 import { rateStage, type VolumeSettings } from '../policy/stages/rate.ts';
 import { type SequenceStage, type SequenceStageSettings, sequenceStage } from '../policy/stages/sequence.ts';
+import type { Shelf } from '../policy/state/ledger.ts';
 import type { StateStore } from '../policy/state/state-store.ts';
 import { SqliteState } from '../store/state/sqlite-state.ts';
 import { WriteBehind } from '../store/state/write-behind.ts';
@@ -14,10 +15,9 @@ export interface HistoryStageSettings extends SequenceStageSettings {
   readonly volume?: VolumeSettings;
 }
 
-export interface HistoryOptions {
+export interface ShelfOptions {
   /** The state folder. */
   readonly home: string;
-  readonly settings: HistoryStageSettings;
   /** A `redis://` or `rediss://` URL, to share the state between machines. */
   readonly redis?: string;
   warn(message: string): void;
@@ -30,11 +30,9 @@ export interface History {
   suspicions(now?: number): Promise<Suspicion[]>;
   /** Takes effect in every process that shares the state. Without a scope, for everyone. */
   clearSuspicion(scope?: SuspicionScope, now?: number): Promise<void>;
-  /** Writes out what is still in memory. */
-  close(): Promise<void>;
 }
 
-async function openStore({ home, redis }: HistoryOptions): Promise<StateStore> {
+async function openStore({ home, redis }: ShelfOptions): Promise<StateStore> {
   if (redis === undefined) return new SqliteState(join(home, 'history.db'));
   const [{ RedisConnection }, { RedisState }] = await Promise.all([
     import('../store/redis.ts'),
@@ -43,15 +41,24 @@ async function openStore({ home, redis }: HistoryOptions): Promise<StateStore> {
   return new RedisState(new RedisConnection(redis));
 }
 
-/** Touches neither the disk nor the network until a stage needs to. */
-export async function openHistory(options: HistoryOptions): Promise<History> {
-  const { settings, warn } = options;
-  const shelf = new WriteBehind(await openStore(options), warn);
+/** Touches neither the disk nor the network until a stage needs to. Closing writes out what is still in memory. */
+export async function openShelf(options: ShelfOptions): Promise<WriteBehind> {
+  return new WriteBehind(await openStore(options), options.warn);
+}
+
+export function historyOn(shelf: Shelf, settings: HistoryStageSettings): History {
   const flow = flowStage(shelf, settings.flow);
   return {
     stages: { sequence: sequenceStage(shelf, settings), flow, rate: rateStage(shelf, settings.volume) },
     suspicions: (now = Date.now()) => flow.suspicions(now),
     clearSuspicion: (scope = {}, now = Date.now()) => flow.clear(scope, now),
-    close: () => shelf.close(),
   };
+}
+
+/** A history with a shelf of its own. */
+export async function openHistory(
+  options: ShelfOptions & { readonly settings: HistoryStageSettings },
+): Promise<History & Pick<WriteBehind, 'close'>> {
+  const shelf = await openShelf(options);
+  return { ...historyOn(shelf, options.settings), close: () => shelf.close() };
 }

@@ -1,4 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { revocationOf } from '../policy/access/caller.ts';
+import type { Revocations } from '../policy/access/ports.ts';
 import { andThen } from '../policy/stage.ts';
 import type { Json } from '../protocol/json.ts';
 import { DEFAULT_LIMITS } from '../protocol/limits.ts';
@@ -17,6 +19,7 @@ import type { Config } from './config/config.ts';
 import type { Gateway } from './gateway.ts';
 import { prefixOf, splitMergedName } from './merge/names.ts';
 import { type OperatorRoutes, serveOperator } from './operator-routes.ts';
+import { StreamCredentials } from './stream-credentials.ts';
 
 /** True if it took the request. */
 export type Route = (request: IncomingMessage, response: ServerResponse) => Promise<boolean> | boolean;
@@ -99,10 +102,23 @@ function recordFault(gateway: Gateway, { reason, status, denied, principal = den
   });
 }
 
-function firstToTake([first, ...rest]: readonly (Route | undefined)[]): Route {
+function firstToTake(routes: readonly (Route | undefined)[]): Route {
+  const [first, ...rest] = routes.filter((route) => route !== undefined);
   const next = rest.length > 0 ? firstToTake(rest) : undefined;
   return (request, response) =>
     andThen(first?.(request, response), (taken) => taken || (next?.(request, response) ?? false));
+}
+
+function endRevokedStreams(gateway: Gateway, listener: HttpListener): void {
+  const watched = new WeakSet<Revocations>();
+  const watch = (): void => {
+    const { revocations } = gateway.stores;
+    if (watched.has(revocations)) return;
+    watched.add(revocations);
+    revocations.watch((revoked) => listener.disconnect((principal) => revocationOf(principal, revoked) !== undefined));
+  };
+  watch();
+  gateway.watch(watch);
 }
 
 /** Serves a gateway over HTTP: `/mcp` merged, `/mcp/NAME` for one server, `/healthz` and `/metrics`. */
@@ -121,6 +137,7 @@ export async function serveOverHttp(gateway: Gateway, options: HttpFrontOptions)
     authenticate: config.auth && ((request) => authenticate(gateway, request)),
     onFault: (fault): void => recordFault(gateway, fault),
   };
+  const streams = config.auth && new StreamCredentials((request) => gateway.setup.identity.isStillProved(request));
   const listener = await listenHttp({
     ...options,
     limits: { ...DEFAULT_LIMITS, ...config.limits },
@@ -132,18 +149,17 @@ export async function serveOverHttp(gateway: Gateway, options: HttpFrontOptions)
       (request, response) => serveOperator(request, response, operator),
       (request, response) => gateway.setup.identity.route?.(request, response) ?? false,
       options.route,
+      streams?.route,
     ]),
     onFault: operator.onFault,
     onHandshake: (group): void => gateway.journal.noteHandshake('(all)', 'client', group),
   });
-  const endRevokedStreams = (): void => gateway.setup.identity.onRevoked((match) => listener.disconnect(match));
-  endRevokedStreams();
-  gateway.watch(endRevokedStreams);
+  endRevokedStreams(gateway, listener);
   return {
     ...listener,
     close(drainMs?: number): Promise<void> {
       isDraining = true;
-      return listener.close(drainMs);
+      return listener.close(drainMs).finally(() => streams?.close());
     },
   };
 }

@@ -1,38 +1,24 @@
 import type { PinStore } from '../policy/pins/pin-store.ts';
-import { withLastKnownPins } from '../store/last-known-pins.ts';
 import { readLockFile, withLockedPins } from '../store/lock-file.ts';
-import { openPinStore } from '../store/pins.ts';
+import type { Backends } from './backends.ts';
 import type { Config } from './config/config.ts';
-import { type History, openHistory } from './history.ts';
-import { openSharedState, type SharedState } from './shared-state.ts';
+import { type History, historyOn } from './history.ts';
+import type { SharedState } from './shared-state.ts';
 
 /** What policy remembers between messages. Each store connects when it is first needed. */
-export interface Stores extends SharedState {
+export interface Stores extends Omit<SharedState, 'close'> {
   readonly pins: PinStore;
   readonly history: History;
 }
 
-/** `borrowed` takes the place of a new shared state, and is left for its owner to close. */
-export async function openStores(
-  config: Config,
-  home: string,
-  warn: (message: string) => void,
-  borrowed?: SharedState,
-): Promise<Stores> {
-  const { redis } = config;
+export async function storesFor(config: Config, backends: Backends): Promise<Stores> {
   const lockFile = config.pins?.lockFile;
   const locked = lockFile === undefined ? undefined : await readLockFile(lockFile);
-  const shared = borrowed ?? (await openSharedState({ home, redis, warn }));
-  const history = await openHistory({ home, settings: config, redis, warn });
-  const postgres = config.pins?.postgres ?? config.audit?.postgres;
-  const stored = await openPinStore(home, postgres);
-  const pins = postgres ? withLastKnownPins(stored) : stored;
-  const owned = borrowed ? [history, stored] : [shared, history, stored];
+  const pins = await backends.pins(config.pins?.postgres ?? config.audit?.postgres);
   return {
-    ...shared,
+    ...(await backends.sharedState(config.redis)),
     pins: locked ? withLockedPins(pins, locked) : pins,
-    history,
-    close: async (): Promise<void> => void (await Promise.all(owned.map((store) => store.close()))),
+    history: historyOn(await backends.shelf(config.redis), config),
   };
 }
 

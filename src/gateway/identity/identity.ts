@@ -1,7 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { attestedServers } from '../../identity/state.ts';
-import { revocationOf } from '../../policy/access/caller.ts';
+import type { Nonces } from '../../policy/access/ports.ts';
 import type { AuditSink } from '../../policy/audit-event.ts';
 import type { Capability } from '../../policy/server-policy.ts';
 import type { Stage } from '../../policy/stage.ts';
@@ -17,8 +17,9 @@ export interface IdentityOptions {
   readonly home: string;
   readonly audit: AuditSink;
   readonly warn: (message: string) => void;
-  /** The caller closes them. */
-  readonly stores: Pick<SharedState, 'nonces' | 'revocations' | 'postures'>;
+  readonly stores: Pick<SharedState, 'revocations' | 'postures'>;
+  /** Called only if a server takes signed requests. */
+  readonly openNonces: () => Promise<Nonces>;
   /** Told, perhaps repeatedly, of each upstream token that is read or obtained while we run. */
   readonly onSecret?: (secret: string) => void;
 }
@@ -39,14 +40,13 @@ export interface Identity {
   readonly secrets: readonly string[];
   /** Why a POST of notifications or answers may not reach an endpoint with these servers behind it. */
   veto(servers: readonly string[], http: HttpEvidence): Promise<string | undefined>;
-  /** After each revocation, `disconnect` is given a test for the callers whose streams must end. */
-  onRevoked(disconnect: (match: (principal: Principal) => boolean) => void): void;
+  /** Whether the credential of a request is still good, revocation aside. */
+  isStillProved(request: IncomingMessage): Promise<boolean>;
   /** What the server's certificate granted at start-up: the default for its `capabilities`. */
   certifiedCapabilities(server: string): readonly Capability[] | undefined;
   /** `open`, but throwing while the server fails to attest, so that a command nobody vouched for is never run. */
   onlyIfAttested(server: string, open: Open<Link>): Open<Link>;
   linkOptions(server: string): LinkOptions;
-  close(): Promise<void>;
 }
 
 function secretsIn({ servers = {} }: IdentityConfig): readonly string[] {
@@ -86,13 +86,12 @@ export async function openIdentity(config: IdentityConfig, options: IdentityOpti
     : undefined;
   const signs = [...servers.values()].some(({ hmac }) => hmac);
   const signed = signs
-    ? (await import('./signed-requests.ts')).requireSignatures(servers, home, stores.nonces)
+    ? (await import('./signed-requests.ts')).requireSignatures(servers, await options.openNonces())
     : undefined;
 
   // Shared by all links to one server, so that they renew its token once.
   const authorizers = new Map<string, Authorize>();
   const tokenOf = (principal: Principal): string | undefined => authenticator?.tokenOf(principal);
-  let isOpen = true;
 
   return {
     authenticate: door?.authenticate.bind(door),
@@ -102,11 +101,7 @@ export async function openIdentity(config: IdentityConfig, options: IdentityOpti
     ),
     secrets: secretsIn(config),
     veto: async (behind, http) => signed?.veto(behind, http),
-    onRevoked(disconnect) {
-      revocations.watch((revoked) => {
-        if (isOpen) disconnect((principal) => revocationOf(principal, revoked) !== undefined);
-      });
-    },
+    isStillProved: async (request) => authenticator !== undefined && 'id' in (await authenticator.identify(request)),
     certifiedCapabilities: (server) => attested?.capabilitiesOf(server) as readonly Capability[] | undefined,
     onlyIfAttested: (name, open) => (client) => {
       const failure = attested?.failureOf(name);
@@ -120,10 +115,6 @@ export async function openIdentity(config: IdentityConfig, options: IdentityOpti
         authorizers.get(name) ?? authorizerFor(name, server, { home, tokenOf, onSecret, now: Date.now });
       authorizers.set(name, authorize);
       return { authorize, onPeerCertificate: attested?.peerCheck(name) };
-    },
-    async close() {
-      isOpen = false;
-      await signed?.close();
     },
   };
 }

@@ -2,22 +2,18 @@ import type { Nonces } from '../../policy/access/ports.ts';
 import type { Stage } from '../../policy/stage.ts';
 import { hmacStage, signatureCheck } from '../../policy/stages/hmac.ts';
 import type { HttpEvidence } from '../../protocol/peer.ts';
-import { SqliteNonces } from '../../store/nonces.ts';
 import type { ServerIdentitySettings } from './settings.ts';
 
 export interface SignedRequests {
   readonly stage: Stage;
   veto(servers: readonly string[], http: HttpEvidence): Promise<string | undefined>;
-  close(): Promise<void>;
 }
 
 /** The hmac stage, and the same check for the messages that reach no stage with their HTTP request. */
 export function requireSignatures(
   servers: ReadonlyMap<string, ServerIdentitySettings>,
-  home: string,
-  shared: Nonces | undefined,
+  nonces: Nonces,
 ): SignedRequests {
-  const nonces = shared ?? new SqliteNonces(home);
   const check = signatureCheck(
     new Map([...servers].flatMap(([name, { hmac }]) => (hmac ? [[name, hmac] as const] : []))),
     nonces,
@@ -28,9 +24,6 @@ export function requireSignatures(
     async veto(behind: readonly string[], http: HttpEvidence): Promise<string | undefined> {
       const rulings = await Promise.all(behind.map((server) => check(server, http, Date.now())));
       return rulings.includes(undefined) ? undefined : rulings[0]?.objections[0]?.reason;
-    },
-    async close(): Promise<void> {
-      if (!shared) await nonces.close();
     },
   };
 }
