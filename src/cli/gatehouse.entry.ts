@@ -5,10 +5,16 @@ import { messageOf } from '../protocol/user-error.ts';
 import { ExitStatus, warn } from './command.ts';
 import { programFor } from './program.ts';
 
-// A reader such as `head` may leave early; that is no fault of ours.
+// A reader such as `head` may leave early; that is no fault of ours. Any other loss outranks the command's own status.
 for (const stream of [process.stdout, process.stderr]) {
+  let hasFailed = false;
   stream.on('error', (error: NodeJS.ErrnoException): void => {
-    if (error.code !== 'EPIPE') process.exitCode = ExitStatus.couldNotRun;
+    if (error.code === 'EPIPE' || hasFailed) return;
+    hasFailed = true;
+    if (stream === process.stdout) warn(`cannot write the output: ${error.message}`);
+    process.once('exit', (): void => {
+      process.exitCode = ExitStatus.couldNotRun;
+    });
   });
 }
 

@@ -29,6 +29,15 @@ function parseEntry(line: string): Entry | undefined {
 }
 
 /**
+ * Undefined if the line is damaged. A write that a full disk cut short has no line break, so the next entry follows it
+ * on the same line. Its writer was told that it failed, so it is left out.
+ */
+function entriesIn(line: string): readonly Entry[] | undefined {
+  const entries = line.split(/(?=\{"version":)/).map(parseEntry);
+  return entries.at(-1) && entries.filter((entry) => entry !== undefined);
+}
+
+/**
  * Revocations as a journal in the state folder. Appending needs no lock and always changes the file's size, so one
  * `stat` for each message shows for certain whether another process has revoked something.
  */
@@ -94,15 +103,16 @@ export class FileRevocations implements Revocations {
     const revoked = new Map<string, Revocation>();
     // What follows the last line break is still being written.
     for (const [index, line] of journal.split('\n').slice(0, -1).entries()) {
-      const entry = parseEntry(line);
-      if (!entry) {
+      const entries = entriesIn(line);
+      if (!entries) {
         throw new UserError(
           `line ${index + 1} of ${this.#path} is damaged or from a newer release; mend or remove that line`,
         );
       }
-      const { version: _version, restored, ...revocation } = entry;
-      if (restored) revoked.delete(revocationKey(entry));
-      else revoked.set(revocationKey(entry), revocation);
+      for (const { version: _version, restored, ...revocation } of entries) {
+        if (restored) revoked.delete(revocationKey(revocation));
+        else revoked.set(revocationKey(revocation), revocation);
+      }
     }
     return revoked;
   }

@@ -46,8 +46,11 @@ export async function auditRecords(home) {
 }
 
 /** The built command with a raw JSON-RPC client on its stdio. `onAsk` answers the requests that come back. */
-export function startOnStdio(args, { home = temporaryFolder(), env = {}, cwd, onAsk = () => ({}) } = {}) {
-  const child = spawn(process.execPath, [gatehouseScript, ...args], {
+export function startOnStdio(
+  args,
+  { home = temporaryFolder(), env = {}, cwd, onAsk = () => ({}), node = process.execPath } = {},
+) {
+  const child = spawn(node, [gatehouseScript, ...args], {
     cwd,
     env: { ...process.env, GATEHOUSE_HOME: home, ...env },
   });
