@@ -5,18 +5,20 @@ import type { Pin, PinStore, Version } from '../policy/pins/pin-store.ts';
  * Anything new or changed has to be written, and so is still refused.
  */
 export function withLastKnownPins(store: PinStore): PinStore {
-  const lastKnown = new Map<string, readonly Pin[]>();
+  const lastKnown = new Map<string, Map<string, Pin>>();
 
-  async function list(server?: string): Promise<readonly Pin[]> {
+  async function list(server?: string, items?: readonly string[]): Promise<readonly Pin[]> {
     if (server === undefined) return store.list();
     try {
-      const pins = await store.list(server);
-      lastKnown.set(server, pins);
+      const pins = await store.list(server, items);
+      // A few items only bring a full reading up to date: alone, they would make every other tool look new.
+      if (!items) lastKnown.set(server, new Map());
+      for (const pin of pins) lastKnown.get(server)?.set(pin.item, pin);
       return pins;
     } catch (error) {
       const pins = lastKnown.get(server);
       if (!pins) throw error;
-      return pins;
+      return items ? items.flatMap((item) => pins.get(item) ?? []) : [...pins.values()];
     }
   }
 

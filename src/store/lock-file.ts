@@ -41,14 +41,15 @@ export async function readLockFile(file: string): Promise<Pin[]> {
 
 /** A team's pins over a machine's own: whatever the lock file names, it alone decides. */
 export function withLockedPins(store: PinStore, locked: readonly Pin[]): PinStore {
-  const keyOf = ({ server, item }: Pin): string => JSON.stringify([server, item]);
+  const keyOf = ({ server, item }: Pick<Pin, 'server' | 'item'>): string => JSON.stringify([server, item]);
+  const byKey = new Map(locked.map((pin) => [keyOf(pin), pin]));
+  const lockedAmong = (server: string, items: readonly string[] | undefined): readonly Pin[] =>
+    items?.flatMap((item) => byKey.get(keyOf({ server, item })) ?? []) ?? locked.filter((pin) => pin.server === server);
   return {
-    async list(server?: string): Promise<readonly Pin[]> {
-      const pins = new Map((await store.list(server)).map((pin) => [keyOf(pin), pin]));
-      for (const pin of locked) {
-        if (server === undefined || pin.server === server)
-          pins.set(keyOf(pin), { ...pins.get(keyOf(pin)), ...pin, locked: true });
-      }
+    async list(server?: string, items?: readonly string[]): Promise<readonly Pin[]> {
+      const pins = new Map((await store.list(server, items)).map((pin) => [keyOf(pin), pin]));
+      for (const pin of server === undefined ? locked : lockedAmong(server, items))
+        pins.set(keyOf(pin), { ...pins.get(keyOf(pin)), ...pin, locked: true });
       return [...pins.values()];
     },
     pinFirst: (server: string, versions: ReadonlyMap<string, Version>): Promise<void> =>

@@ -4,6 +4,8 @@ import { startPostgres } from '../../test/support/postgres.ts';
 import { versionOf } from '../policy/pins/pin-store.ts';
 import { stringifyJson } from '../protocol/json.ts';
 import { parseJson } from '../protocol/parse-json.ts';
+import { withLastKnownPins } from './last-known-pins.ts';
+import { withLockedPins } from './lock-file.ts';
 import { openPinStore } from './pins.ts';
 
 const [first, second, third] = ['first', 'second', 'third'].map((description) => versionOf({ description }));
@@ -40,6 +42,19 @@ function pinsContract(newDatabase) {
     expect(await operator.list()).toMatchObject([{ approved: first, held: third, denied: false }]);
     await operator.approve('files', 'tool:a', third);
     expect(await gateway.list()).toEqual([{ server: 'files', item: 'tool:a', approved: third, denied: false }]);
+  });
+
+  test('a few items are read alone, through a lock file and through an outage too', async () => {
+    const [store] = await openPair();
+    const locked = ['tool:b', 'tool:d'].map((item) => ({ server: 'files', item, approved: second }));
+    const pins = withLockedPins(withLastKnownPins(store), locked);
+    await pins.pinFirst('files', new Map(['tool:a', 'tool:b', 'tool:c'].map((item) => [item, first])));
+    await store.approve('files', 'tool:a', third);
+    const few = () => pins.list('files', ['tool:a', 'tool:b', 'tool:absent']);
+    expect(await few()).toMatchObject([{ approved: third }, { approved: second, locked: true }]);
+    store.list = () => Promise.reject(new Error('away'));
+    expect(await few()).toMatchObject([{ approved: third }, { approved: second, locked: true }]);
+    expect(await pins.list('files')).toHaveLength(4);
   });
 
   test('names and definitions come back exactly, whatever they hold', async () => {

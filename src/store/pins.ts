@@ -49,8 +49,10 @@ class SqlPinStore implements PinStore {
     this.#sql = sql;
   }
 
-  async list(server?: string): Promise<readonly Pin[]> {
-    const [where, parameters] = server === undefined ? ['', []] : ['WHERE server = $1', [stored(server)]];
+  async list(server?: string, items: readonly string[] = []): Promise<readonly Pin[]> {
+    const among = items.length > 0 ? ` AND item IN (${items.map((_, index) => `$${index + 2}`)})` : '';
+    const [where, parameters] =
+      server === undefined ? ['', []] : [`WHERE server = $1${among}`, [server, ...items].map(stored)];
     return (await this.#sql.query<Row>(`SELECT * FROM gatehouse_pins ${where} ORDER BY server, item`, parameters)).map(
       pinOf,
     );

@@ -22,7 +22,7 @@ export interface Pin {
 }
 
 export interface PinStore {
-  /** Of one server, or of all. `items` names the few of that server's that are needed; the rest may be left out. */
+  /** Of one server, or of all. With `items`, only those few of that server's. */
   list(server?: string, items?: readonly string[]): Promise<readonly Pin[]>;
   /** Trust on first use: items that already have an approved version keep it. */
   pinFirst(server: string, versions: ReadonlyMap<string, Version>): Promise<void>;
