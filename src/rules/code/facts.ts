@@ -43,6 +43,11 @@ export function noFacts(language: Language): CodeFacts {
   return { language, imports: [], references: [], attributes: new Set(), inner: [], hidden: [] };
 }
 
+/** Whether this is Node's module for starting processes, or anything that was taken from it. */
+export function isChildProcess({ name }: Value): boolean {
+  return name === 'child_process' || name?.startsWith('child_process.') === true;
+}
+
 export function lineAt(source: string, offset: number): number {
   return source.slice(0, offset).split('\n').length;
 }

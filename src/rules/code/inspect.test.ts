@@ -30,6 +30,7 @@ test.each([
   "def f():\n  o.system('id')\nimport os as o",
   "import importlib\nimportlib.import_module('os').system('id')",
   "import sys\nsys.modules['os'].__dict__['system']('id')",
+  "from os import system\nif 0: system = print\nsystem('id')",
   "import shutil\nshutil.os.system('id')",
   "import os\n(lambda m: m.system('id'))(os)",
   "import os as o\nif 0: import json as o\no.system('id')",
@@ -49,9 +50,46 @@ test.each(['if 0: exec = print\nexec(y)', "x = '1'\ndef f(x): exec(x)", "x = '1'
 test.each([
   shell(`uv run python -c "import os; os.system('id')"`),
   shell("python3 - <<'EOF'\nimport os\nos.system('id')\nEOF"),
-  shell(`sh -c "node -e \\"require('child_process')\\""`),
+  shell(`sh -c "node -e \\"require('child_process').exec('id')\\""`),
 ])('inner programs are parsed: %j', async (code) => {
   expect(await reasons(code)).toMatch(/module (os|child_process)/);
+});
+
+test.each([
+  "const run = (m) => m.exec('id'); run(cp)",
+  "[cp][0].exec('id')",
+  "const { exec = 0 } = cp; exec('id')",
+  "const { ...all } = cp; all.exec('id')",
+  "let { exec } = cp; if (0) exec = print; exec('id')",
+  "function f() { m.exec('id') } const m = cp; f()",
+  "let m; m ??= cp; m.exec('id')",
+  "var m = cp; this.m.exec('id')",
+  "with (cp) exec('id')",
+  "(0, cp).exec('id')",
+  'cp.exec`id`',
+  "cp.exec.call(0, 'id')",
+  `eval("cp.exec('id')")`,
+  "new cp.ChildProcess().spawn({ file: 'sh' })",
+  "require('util').promisify(cp.exec)('id')",
+  "let line = 'npm test'; [line] = ['id']; cp.exec(line)",
+  "cp.exec('npm test', options)",
+  "cp.exec('npm test', { env })",
+  "cp.spawn('npm', ['test', ...more])",
+  "cp.spawn('ls', ['>', 'a'], { shell: true })",
+  "cp.fork('pytest')",
+])('child_process is refused unless it plainly runs an everyday tool: %j', async (use) => {
+  expect(await reasons(javascript(`const cp = require('child_process'); ${use}`))).toContain('child_process');
+});
+
+test.each([
+  "s = y\nif 0: s = open('a.py').read()\nexec(s)",
+  "s = open('a.py').read()\ns, t = y\nexec(s)",
+  "with open('a.py') as f: pass\nwith urlopen(u) as f: exec(f.read())",
+  "exec(open('a.py').read() + y)",
+  "exec(open('/tmp/a.py').read())",
+  'exec(open(y).read())',
+])('text that only seems to be a source file counts as computed in %j', async (source) => {
+  expect(await reasons(python(source))).toContain('computed text');
 });
 
 test("a JavaScript function named exec is not Python's", async () => {

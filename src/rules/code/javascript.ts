@@ -1,6 +1,15 @@
-import { type AnyNode, type ObjectPattern, type Options, type Program, parse } from 'acorn';
+import {
+  type AnyNode,
+  type CallExpression,
+  type NewExpression,
+  type ObjectPattern,
+  type Options,
+  type Program,
+  parse,
+} from 'acorn';
+import { processArguments } from './child-process.ts';
 import { environmentAmong } from './environment.ts';
-import { type CodeFacts, lineAt, noFacts, type Value } from './facts.ts';
+import { type CodeFacts, isChildProcess, lineAt, noFacts, type Value } from './facts.ts';
 import { MAX_TREE_DEPTH, TooDeep } from './limits.ts';
 import { Names, UNKNOWN } from './names.ts';
 
@@ -17,17 +26,26 @@ function isNode(value: unknown): value is AnyNode {
 }
 
 class Reader {
+  private readonly source: string;
   private readonly names: Names;
   private depth: number = 0;
 
-  constructor(names: Names) {
+  constructor(source: string, names: Names) {
+    this.source = source;
     this.names = names;
   }
 
   /** Evaluates a node whose value is used. */
   read(node: AnyNode): Value {
+    const value = this.follow(node);
+    return isChildProcess(value) ? this.names.mention(value) : value;
+  }
+
+  /** The same, where a part of `child_process` stays in sight: it gets a name, or is not called at all. */
+  private follow(node: AnyNode): Value {
     const value = this.evaluate(node);
-    return node.type === 'Identifier' || node.type === 'MemberExpression' ? this.names.mention(value) : value;
+    const isNamed = node.type === 'Identifier' || node.type === 'MemberExpression';
+    return isNamed && !isChildProcess(value) ? this.names.mention(value) : value;
   }
 
   private evaluate(node: AnyNode): Value {
@@ -58,21 +76,20 @@ class Reader {
           }),
         );
       case 'BinaryExpression': {
-        const joined = names.concatenate([this.read(node.left), this.read(node.right)]);
+        const left = this.read(node.left);
+        const right = node.operator === 'instanceof' ? this.follow(node.right) : this.read(node.right);
+        const joined = names.concatenate([left, right]);
         return node.operator === '+' ? joined : UNKNOWN;
       }
       case 'MemberExpression':
         return names.lookUp(this.evaluate(node.object), this.key(node.property, node.computed));
       case 'CallExpression':
       case 'NewExpression':
-        return names.call(
-          this.evaluate(node.callee),
-          node.arguments.map((arg) => this.read(arg)),
-        );
+        return this.call(node);
       case 'ImportExpression':
         return names.call({ name: 'require' }, [this.read(node.source)]);
       case 'AwaitExpression':
-        return this.read(node.argument);
+        return this.follow(node.argument);
       case 'ObjectExpression':
         return environmentAmong(node.properties.map((property) => this.read(property))) ?? UNKNOWN;
       case 'SpreadElement':
@@ -81,8 +98,14 @@ class Reader {
         return this.read(node.expression);
       case 'SequenceExpression':
         return node.expressions.map((expression) => this.read(expression)).at(-1) ?? UNKNOWN;
-      case 'VariableDeclarator':
-        return this.assign(node.id, node.init ? this.read(node.init) : UNKNOWN);
+      case 'VariableDeclaration':
+        for (const { id, init } of node.declarations) {
+          // A `var` can also be reached as a property of the global object.
+          const isExposed = node.kind === 'var' && (id.type !== 'Identifier' || names.isAttribute(id.name));
+          const value = init && (isExposed ? this.read(init) : this.follow(init));
+          this.assign(id, value ?? UNKNOWN);
+        }
+        return UNKNOWN;
       case 'AssignmentExpression': {
         const value = this.read(node.right);
         return this.assign(node.left, node.operator === '+=' ? UNKNOWN : value);
@@ -92,6 +115,8 @@ class Reader {
         this.key(node.key, node.computed);
         return this.read(node.value);
       case 'ImportDeclaration': {
+        // The tolerant parser reads TypeScript's `import type { … }`, which loads nothing, as a default import.
+        if (this.source.startsWith('import type {', node.start)) return UNKNOWN;
         const module = names.load(String(node.source.value));
         for (const specifier of node.specifiers) {
           const whole = specifier.type !== 'ImportSpecifier';
@@ -108,11 +133,21 @@ class Reader {
     }
   }
 
+  private call({ callee, arguments: given }: CallExpression | NewExpression): Value {
+    const called = this.evaluate(callee);
+    if (called.name === 'util.promisify' && given.length === 1 && given[0]) return this.follow(given[0]);
+    const args = given.map((arg) => this.read(arg));
+    return this.names.call(called, isChildProcess(called) ? processArguments(given) : args);
+  }
+
   private assign(target: AnyNode, value: Value): Value {
     if (target.type === 'Identifier') this.names.bind(target.name, value);
     else if (target.type === 'MemberExpression') this.evaluate(target);
     else if (target.type === 'ObjectPattern') this.destructure(target, value);
-    else this.read(target);
+    else {
+      if (isChildProcess(value)) this.names.mention(value);
+      this.read(target);
+    }
     return value;
   }
 
@@ -145,8 +180,8 @@ export async function readJavaScript(source: string): Promise<CodeFacts> {
     program = typeof expression === 'number' ? (await import('acorn-loose')).parse(source, OPTIONS) : expression;
   }
   const names = new Names(facts);
-  new Reader(names).read(program);
+  new Reader(source, names).read(program);
   names.restart();
-  new Reader(names).read(program);
+  new Reader(source, names).read(program);
   return facts;
 }

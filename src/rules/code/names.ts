@@ -1,6 +1,7 @@
 import { environmentAmong, environmentFrom } from './environment.ts';
-import type { CodeFacts, Value } from './facts.ts';
+import { type CodeFacts, isChildProcess, type Value } from './facts.ts';
 import type { Language } from './find-code.ts';
+import { isSourcePath, SOURCE_FILE, sourceFrom } from './source-file.ts';
 
 export const UNKNOWN: Value = {};
 /** The name of bytes that the program holds in base64 or hex. */
@@ -16,6 +17,7 @@ const IMPORTS: RegExp =
   /^(?:__import__|importlib\.(?:import_module|__import__)|require|process\.getBuiltinModule|(?:module|process\.mainModule)\.require|module\.createRequire\(\))$/;
 const DECODERS: RegExp = /^(?:base64\.\w+decode|bytes\.fromhex|binascii\.(?:unhexlify|a2b_\w+))$/;
 const POWERFUL: RegExp = /^(?:os|posix|subprocess|pty|shutil|ctypes|builtins|importlib|fs|vm)$/;
+const STARTER: RegExp = /^(?:os\.(?:system|popen|exec|spawn)|subprocess\.|pty\.)/;
 
 /** The functions that run text as a program. A shell's `eval` is followed by the command scanner. */
 export const EVALUATORS: Readonly<Partial<Record<Language, RegExp>>> = {
@@ -59,8 +61,12 @@ export class Names {
     const earlier = this.bindings.get(identifier);
     // A later binding may be in a branch that never runs, so it does not make a powerful module harmless.
     if (POWERFUL.test(earlier?.name ?? '') && !POWERFUL.test(value.name ?? '')) return;
-    // A variable is a constant only while every binding agrees.
-    const changed = earlier !== undefined && value.text !== undefined && earlier.text !== value.text;
+    if (STARTER.test(earlier?.name ?? '') && !STARTER.test(value.name ?? '')) return;
+    // What a variable no longer stands for cannot be followed.
+    if (earlier && isChildProcess(earlier) && earlier.name !== value.name) this.mention(earlier);
+    // A variable is a constant, or a file's text, only while every binding agrees.
+    const isTrusted = value.text !== undefined || value.name?.startsWith(SOURCE_FILE);
+    const changed = earlier !== undefined && isTrusted && (earlier.text !== value.text || earlier.name !== value.name);
     this.bindings.set(identifier, changed ? UNKNOWN : value);
   }
 
@@ -72,10 +78,15 @@ export class Names {
     return { name: bound?.name ?? identifier };
   }
 
+  isAttribute(name: string): boolean {
+    return this.facts.attributes.has(name);
+  }
+
   member(object: Value, attribute: string): Value {
     this.facts.attributes.add(attribute);
     if (object.name !== undefined && GLOBAL_SCOPE.test(object.name)) return { name: attribute };
     if (attribute === '__dict__' || attribute === 'default' || attribute === 'promises') return object;
+    if (attribute === 'read_text' && isSourcePath(object.text)) return { name: `${SOURCE_FILE}.read` };
     const module = this.facts.language === 'python' ? REEXPORTED.exec(attribute)?.[1] : undefined;
     if (module) return { name: module };
     const name = object.name === undefined ? undefined : `${object.name}.${attribute}`;
@@ -109,14 +120,17 @@ export class Names {
     const program = name === 'Function' ? args.at(-1)?.text : first.text;
     if ((name === 'compile' || EVALUATORS[language]?.test(name)) && program !== undefined)
       inner.push({ language, source: program });
-    if (IMPORTS.test(name)) return first.text === undefined ? { name: '*' } : this.mention(this.load(first.text));
+    if (IMPORTS.test(name)) {
+      const module = first.text === undefined ? undefined : this.load(first.text);
+      return module && language === 'python' ? this.mention(module) : (module ?? { name: '*' });
+    }
     if (name === 'getattr') return this.mention(this.lookUp(first, second));
     if (name === 'vars' && first.name !== undefined) return first;
     if (/^(?:os\.path\.expanduser|(?:pathlib\.)?Path)$/.test(name) && args.length === 1) return { text: first.text };
     if (/^(?:os\.homedir|(?:pathlib\.)?Path\.home)$/.test(name)) return { text: '~' };
     if (DECODERS.test(name) && first.text !== undefined) return { name: DECODED_CONSTANT };
-    const environment = environmentFrom(name, args);
-    if (environment) return environment;
+    const known = environmentFrom(name, args) ?? sourceFrom(name, first);
+    if (known) return known;
     return /^(?:globals|get_ipython|module\.createRequire)$/.test(name) ? { name: `${name}()` } : UNKNOWN;
   }
 }

@@ -103,9 +103,12 @@ class Reader {
       case 'named_expression':
       case 'default_parameter':
         return this.assign(first, children.at(-1));
+      case 'as_pattern':
+        return this.assign(second?.children[0] ?? second, first);
       case 'augmented_assignment':
       case 'for_statement':
-        if (first?.type === 'identifier') names.bind(this.text(first), UNKNOWN);
+      case 'for_in_clause':
+        this.forget(first);
         break;
       case 'parameters':
       case 'lambda_parameters':
@@ -156,8 +159,17 @@ class Reader {
     }
     const value = this.read(from);
     if (target?.type === 'identifier') this.names.bind(this.text(target), value);
-    else this.evaluate(target);
+    else {
+      this.forget(target);
+      this.evaluate(target);
+    }
     return value;
+  }
+
+  /** The variables of a target get values that we cannot tell. */
+  private forget(target: Syntax | undefined): void {
+    if (target?.type === 'identifier') this.names.bind(this.text(target), UNKNOWN);
+    else if (target?.type.includes('pattern')) for (const part of target.children) this.forget(part);
   }
 
   private importNames({ type, children }: Syntax): void {

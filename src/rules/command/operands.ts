@@ -10,14 +10,28 @@ export interface Operand {
 
 /** These print their arguments, or use a file without showing what is in it. */
 const DISCLOSES_NOTHING: RegExp =
-  /^(?:echo|printf|ls|dir|stat|test|\[{1,2}|cd|export|mkdir|which|ssh-(?:add|keygen|copy-id))$/;
+  /^(?:echo|printf|ls|dir|stat|test|\[{1,2}|cd|export|mkdir|touch|which|realpath|readlink|ssh-(?:add|keygen|copy-id))$/;
+/** These only measure a file, but quote the lines of one that an option tells them to take names or rules from. */
+const MEASURES: RegExp = /^(?:du|wc|file)$/;
+const TAKES_LIST: RegExp = /^-(?:-[fm]|\w{0,16}[fm])/;
 const SEARCHES: RegExp = /^(?:[ef]?grep|rg|ag|ack|sed|awk|findstr|select-string)$/;
 export const REMOVES: RegExp = /^(?:rm|rmdir|rd|del|erase|ri|remove-item|rimraf|shred|unlink)$/;
 const CHANGES_ALL: RegExp = /^(?:tee|truncate|sqlite3|set-content|add-content|out-file)$/;
 const CHANGES_LAST: RegExp = /^(?:cp|mv|ln|install|rsync|scp|copy|move|copy-item)$/;
 /** Options whose value is a message or a pattern, or a credential file that the program itself is meant to use. */
 const OPAQUE_OPTION: RegExp =
-  /^(?:-a?m|--(?:message|title|body|grep|exclude|kubeconfig|userconfig|ssh|env-file|key-file)|-i?name)$/;
+  /^(?:-a?m|--(?:message|title|body|grep|exclude|kubeconfig|userconfig|ssh|env-file|key-file|private-key)|-i?name)$/;
+
+/** A mode that lets nobody but the owner in. */
+const PRIVATE_MODE: RegExp = /^(?:0?[4-7]00|[go]{1,2}(?:-[rwx]{1,3}|=))$/;
+/** Tells git which key SSH is to use, and nothing else. */
+const GIT_IDENTITY: RegExp = /^core\.sshcommand=ssh -i [\w~$./-]+(?: -o ?\w+=(?:yes|no))*$/i;
+
+function disclosesNothing(command: Command): boolean {
+  const { program, args } = command;
+  if (program === 'chmod') return PRIVATE_MODE.test(args[args[0] === '-R' ? 1 : 0] ?? '');
+  return MEASURES.test(program) ? !hasOption(command, TAKES_LIST) : DISCLOSES_NOTHING.test(program);
+}
 
 function accessAt(command: Command, index: number): Access {
   const { program, args } = command;
@@ -30,8 +44,9 @@ function accessAt(command: Command, index: number): Access {
 function isOpaque({ program, args }: Command, index: number): boolean {
   const before = args[index - 1] ?? '';
   const namesIdentity = before === '-i' || /^(?:-o)?identityfile[= ]/i.test(args[index] ?? '');
-  if (namesIdentity && /^(?:ssh|scp|sftp)$/.test(program)) return true;
+  if (namesIdentity && /^(?:(?:auto)?ssh|scp|sftp)$/.test(program)) return true;
   if (program === 'rsync' && before === '-e' && args[index]?.startsWith('ssh ')) return true;
+  if (program === 'git' && before === '-c' && GIT_IDENTITY.test(args[index] ?? '')) return true;
   if (/^(?:less|more|sort|grep|cat)$/.test(program)) return false;
   return OPAQUE_OPTION.test(before) || OPAQUE_OPTION.test(args[index]?.split('=', 1)[0] ?? '');
 }
@@ -41,7 +56,7 @@ export function operandsIn(command: Command): readonly Operand[] {
   const operands = redirects.map(
     ({ operator, target }): Operand => ({ word: target, access: operator.includes('>') ? 'write' : 'read' }),
   );
-  if (DISCLOSES_NOTHING.test(program) || (program === 'chmod' && /^[4-7]00$/.test(args[0] ?? ''))) return operands;
+  if (disclosesNothing(command)) return operands;
   const searches = SEARCHES.test(program) && !hasOption(command, /^(?:-[ef].|-f$|--(?:file|regexp=))/);
   const first = program === 'git' && args[0] === 'grep' ? 1 : 0;
   const pattern = searches || first ? args.findIndex((arg, index) => index >= first && !arg.startsWith('-')) : -1;

@@ -25,6 +25,8 @@ const MORE_THAN_WORDS: RegExp = /[^\w\s,.!?']|\.\w/;
 const SHELL_SYNTAX: RegExp = /[\s;&|`$<>{]/;
 const PATH_SHAPE: RegExp = /^(?:[/\\~]|\.\.?[/\\]|[a-z]:[/\\]|file:|\$\{?\w+\}?[/\\]|%\w+%|\.\w+\/)|[/\\]\.\.[/\\]/i;
 const ADDRESS_SHAPE: RegExp = /^(?:\d{1,4}\.\w{1,8}\.|0x[\da-f]{2}|\[|f[de]\w\w:|metadata\.|instance-data)/i;
+/** A range, as in a list of networks to trust or to refuse, is nothing that can be fetched. */
+const NETWORK_RANGE: RegExp = /^(?:[\d.]{5,11}\.0|[\da-f:]{2,32}::)\/\d{1,3}$/i;
 const OPTION_SHAPE: RegExp = /^(?:-[-o]|ext::)/;
 const FILE_PROGRAM: RegExp = /^(?:cat|curl|cp|head|tail|type|base64|tar|scp|tee|echo)$/;
 const NETWORK_PROGRAM: RegExp = /^(?:curl|wget|nc|ncat|netcat|telnet|https?|xh|iwr|irm|invoke-\w+)$/;
@@ -141,9 +143,8 @@ export class ValueReader {
     const meant = role === 'path' || role === 'url';
     const oneWord = !/\s/.test(text);
     const isUrl = hasAuthority(text) && !/^file:/i.test(text);
-    if (role === 'url' || (isUrl && (meant || oneWord)) || (oneWord && role !== 'search' && ADDRESS_SHAPE.test(text))) {
-      this.address(text, stance);
-    }
+    const isAddress = oneWord && role !== 'search' && ADDRESS_SHAPE.test(text) && !NETWORK_RANGE.test(text);
+    if (role === 'url' || (isUrl && (meant || oneWord)) || isAddress) this.address(text, stance);
     if (meant || (oneWord && PATH_SHAPE.test(text))) {
       const access = role === 'path' ? this.setting.access : 'read';
       const local = text.replace(/^(?!https?:|file:)[a-z][\w+.-]{1,31}:\/\//i, '');

@@ -2,7 +2,7 @@ import { type CommandRule, judge, type Verdict } from '../effects.ts';
 import { running, writing } from '../example-calls.ts';
 import { REMOVES } from '../operands.ts';
 import { canonicalPath, describeVitalFolder, landingPath } from '../paths.ts';
-import { hasOption, operandsOf } from '../shell/invocation.ts';
+import { hasOption, operandsOf, optionValue } from '../shell/invocation.ts';
 import type { Command } from '../shell/read-script.ts';
 
 const DISK: RegExp = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk\d|md\d|dm-\d|mapper\/|k?mem$)/;
@@ -40,6 +40,12 @@ function erasesDisk(command: Command): boolean {
   return ERASES_DISK.test(program) && hasOption(command, DISK);
 }
 
+function movedBy(command: Command): readonly string[] {
+  const operands = operandsOf(command);
+  const target = optionValue(command, /^(?:-t|--target-directory)$/);
+  return operands.toSpliced(target === undefined ? -1 : operands.indexOf(target), 1);
+}
+
 function verdictOn(command: Command, home: string | undefined): Verdict {
   const { program, args } = command;
   if (erasesDisk(command)) return 'a command that overwrites a disk';
@@ -53,8 +59,7 @@ function verdictOn(command: Command, home: string | undefined): Verdict {
     return vital && !/~|local|home f/.test(vital) ? `a command that changes who may use all of ${vital}` : undefined;
   }
   if (program === 'mv' || (program === 'rsync' && hasOption(command, /^--delete/))) {
-    const operands = operandsOf(command);
-    const vital = vitalAmong(program === 'mv' ? operands.slice(0, -1) : operands.slice(-1), command, home);
+    const vital = vitalAmong(program === 'mv' ? movedBy(command) : operandsOf(command).slice(-1), command, home);
     return vital && `a command that empties ${vital}`;
   }
   if (/^(?:vssadmin|wbadmin)$/.test(program) && /^delete$/i.test(args[0] ?? ''))
@@ -104,6 +109,7 @@ export const destructiveCommand: CommandRule = {
     innocent: [
       running('rm -rf ./dist /tmp/build ~/.cache/pip "$OUT"/*'),
       running('git commit -m "Refuse rm -rf / in arguments"'),
+      running('mv -t ~/Documents a.pdf b.pdf'),
       running('find ~ -name .DS_Store -delete'),
       running('dd if=/dev/zero of=disk.img bs=1M count=10'),
       writing('Dockerfile', 'FROM debian\nRUN apt-get update && rm -rf /var/lib/apt/lists/*\n'),

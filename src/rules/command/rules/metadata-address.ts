@@ -51,6 +51,7 @@ export const metadataAddress: CommandRule = {
       fetching('http://192.168.1.10/'),
       fetching('https://search.example/?q=169.254.169.254'),
       writing('docs/ssrf.md', 'Block requests to http://169.254.169.254/ at the proxy.'),
+      { tool: 'add_firewall_rule', arguments: { deny: ['169.254.0.0/16', 'fe80::/10'] } },
       { tool: 'get_order', arguments: { id: '2852039166' } },
     ],
   },
