@@ -12,7 +12,8 @@ export interface FrameFault {
   readonly isResponse: boolean;
 }
 
-export type Member = { readonly message: Message } | FrameFault;
+/** `isAmended` says that the message is not quite what the frame's text said. */
+export type Member = { readonly message: Message; readonly isAmended?: true } | FrameFault;
 export type Frame = Member | { readonly batch: readonly Member[] };
 
 /** The members of a message that JSON-RPC defines. */
@@ -27,7 +28,8 @@ export const EDGE_LENGTH: number = 256;
 
 /** Go's JSON decoder folds case, so it would read `Name` where policy judged `name`. */
 function disguisedKey(object: JsonObject, keys: ReadonlySet<string>): string | undefined {
-  return Object.keys(object).find((key) => !keys.has(key) && keys.has(key.toUpperCase().toLowerCase()));
+  for (const key in object) if (!keys.has(key) && keys.has(key.toUpperCase().toLowerCase())) return key;
+  return undefined;
 }
 
 function requestProblem(value: JsonObject): string | undefined {
@@ -69,7 +71,8 @@ function readMember(value: Json): Member {
   if (!isObject(value)) return faultIn(value, 'a message must be a JSON object');
   const problem = envelopeProblem(value);
   if (problem) return faultIn(value, problem);
-  return { message: (value.params === null ? without(value, 'params') : value) as Message };
+  if (value.params === null) return { message: without(value, 'params') as Message, isAmended: true };
+  return { message: value as Message };
 }
 
 /** A fault for a frame that was not parsed. Its id is read off either end, where serialisers put it. */
@@ -92,7 +95,7 @@ export function tooLarge(limits: WireLimits): string {
 /** Reads one frame. Never throws: whatever is wrong comes back as a fault, for a batch member by member. */
 export function parseFrame(text: string, limits: WireLimits): Frame {
   // A failed parse is slow, and a server that logs to stdout sends such lines by the thousand.
-  if (!/^\s*[[{]/.test(text))
+  if (text[0] !== '{' && !/^\s*[[{]/.test(text))
     return { fault: 'the frame is not a JSON message', code: ErrorCode.parse, isResponse: false };
   const parsed = parseJson(text, limits.maxDepth);
   if ('problem' in parsed) {

@@ -4,7 +4,8 @@ const NEWLINE: number = 0x0a;
 const EDGE_BYTES: number = 256;
 
 export interface LineHandlers {
-  onLine(line: string): void;
+  /** `bytes` is the same line undecoded, with its line break if it had one. */
+  onLine(line: string, bytes: Buffer): void;
   /** A line has just passed the limit. The rest of it is thrown away as it arrives. */
   onOverflow?(): void;
   /** That line has ended; these were its first and last characters. */
@@ -26,26 +27,38 @@ export class LineSplitter {
 
   push(chunk: Buffer): void {
     let from = 0;
-    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, from)) {
+    while (from < chunk.length) {
+      const end = chunk.indexOf(NEWLINE, from);
+      if (end === -1) {
+        this.#keep(chunk.subarray(from));
+        return;
+      }
       if (this.#length === 0 && end - from <= this.#maxBytes) {
-        this.#handlers.onLine(chunk.toString('utf8', from, end));
+        const bytes = end + 1 - from === chunk.length ? chunk : chunk.subarray(from, end + 1);
+        this.#handlers.onLine(chunk.toString('utf8', from, end), bytes);
       } else {
         this.#keep(chunk.subarray(from, end));
-        this.flush();
+        this.#endLine(chunk.subarray(end, end + 1));
       }
       from = end + 1;
     }
-    if (from < chunk.length) this.#keep(chunk.subarray(from));
   }
 
   /** Ends the line in hand, as at the end of input. */
   flush(): void {
-    const [pieces, overflow] = [this.#pieces, this.#overflow];
+    this.#endLine(Buffer.alloc(0));
+  }
+
+  #endLine(lineBreak: Buffer): void {
+    const [pieces, length, overflow] = [this.#pieces, this.#length, this.#overflow];
     this.#pieces = [];
     this.#length = 0;
     this.#overflow = undefined;
     if (overflow) this.#handlers.onOverflowEnd?.(overflow.start, overflow.end.toString());
-    else if (pieces.length > 0) this.#handlers.onLine(Buffer.concat(pieces).toString());
+    else if (pieces.length > 0) {
+      const bytes = Buffer.concat([...pieces, lineBreak]);
+      this.#handlers.onLine(bytes.toString('utf8', 0, length), bytes);
+    }
   }
 
   #keep(piece: Buffer): void {

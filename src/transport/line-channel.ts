@@ -5,7 +5,9 @@ import type { WireLimits } from '../protocol/limits.ts';
 import { LineSplitter } from '../protocol/lines.ts';
 import { ErrorCode } from '../protocol/messages.ts';
 import { type Receiver, SILENT_RECEIVER } from '../protocol/peer.ts';
+import { CONGESTED_BYTES, congestionOf } from './congestion.ts';
 import { Connection } from './connection.ts';
+import { Verbatim } from './verbatim.ts';
 
 export interface LineChannelOptions {
   readonly remote: 'client' | 'server';
@@ -15,9 +17,6 @@ export interface LineChannelOptions {
   readonly keepIds?: boolean;
   onFault?(fault: FrameFault): void;
 }
-
-/** Unsent bytes at which the side that feeds this channel is made to wait. */
-const CONGESTED_BYTES: number = 1024 * 1024;
 
 /** More would leave the other end idle while we work through a burst. */
 const FRAMES_PER_WRITE: number = 6;
@@ -32,7 +31,6 @@ export class LineChannel {
   readonly inputEnded: Promise<void>;
   readonly #options: LineChannelOptions;
   #local: Receiver = SILENT_RECEIVER;
-  #drained: Promise<void> | undefined;
   #gathered: number = 0;
 
   constructor(options: LineChannelOptions) {
@@ -40,8 +38,8 @@ export class LineChannel {
     this.#options = options;
     this.connection = new Connection(this.#local, {
       ...{ remote, limits, keepIds, onFault },
-      send: (frame): void => this.#write(`${stringifyJson(frame)}\n`),
-      congestion: (): Promise<void> | undefined => this.#congestion(),
+      send: (frame): void => this.#write(Verbatim.of(frame) ?? `${stringifyJson(frame)}\n`),
+      congestion: (): Promise<void> | undefined => congestionOf(output),
     });
     // A broken pipe shows as the end of input or the exit of the process; the error itself adds nothing.
     output.on('error', (): void => {});
@@ -53,13 +51,18 @@ export class LineChannel {
 
   /** Starts reading, and hands what arrives to `local`. */
   start(local: Receiver): void {
-    const { input, limits, remote } = this.#options;
+    const { input, limits, remote, keepIds } = this.#options;
     this.#local = local;
     this.connection.attach(local);
     const lines = new LineSplitter(limits.maxFrameBytes, {
-      onLine: (line): void => {
+      onLine: (line, bytes): void => {
         const text = line.trim();
-        if (text !== '') this.connection.receive(parseFrame(text, limits));
+        if (text === '') return;
+        const frame = parseFrame(text, limits);
+        // Where ids are renumbered, no call goes on as it came.
+        if (keepIds && 'message' in frame && !frame.isAmended && text.length === line.length)
+          Verbatim.keep(frame.message, line, bytes);
+        this.connection.receive(frame);
       },
       onOverflow: (): void => {
         if (remote === 'server')
@@ -76,20 +79,21 @@ export class LineChannel {
   }
 
   #waitWhileCongested(): void {
-    const { input, remote } = this.#options;
+    const { input, output, remote } = this.#options;
     // A client that stops reading is not read either, or our refusals would pile up. A server is always read,
     // since it may be unable to read until it has finished writing.
-    const drained = this.#local.congestion?.() ?? (remote === 'client' ? this.#congestion() : undefined);
+    const drained = this.#local.congestion?.() ?? (remote === 'client' ? congestionOf(output) : undefined);
     if (!drained) return;
     input.pause();
     void drained.then(() => input.resume());
   }
 
   /** A lone frame goes at once, for latency. Under load, a few share each system call, for throughput. */
-  #write(line: string): void {
-    const { input, output, remote, limits } = this.#options;
+  #write(line: string | Buffer): void {
+    const { input, output, remote, limits, keepIds } = this.#options;
     if (!output.writable) return;
-    if (this.#gathered > 0 || this.connection.isBusy) this.#gather();
+    // A server that several callers share is busy when they are, although it may have answered all that it was sent.
+    if (this.#gathered > 0 || this.connection.isBusy || (remote === 'server' && !keepIds)) this.#gather();
     output.write(line);
     if (this.#gathered === FRAMES_PER_WRITE) this.#flush();
     // A server is read even while it is not reading, so one that only asks could pile our answers up for ever.
@@ -106,18 +110,4 @@ export class LineChannel {
     this.#gathered = 0;
     this.#options.output.uncork();
   };
-
-  #congestion(): Promise<void> | undefined {
-    const { output } = this.#options;
-    if (output.writableLength < CONGESTED_BYTES || !output.writable) return undefined;
-    this.#drained ??= new Promise((resolve) => {
-      const done = (): void => {
-        output.off('drain', done).off('close', done);
-        this.#drained = undefined;
-        resolve();
-      };
-      output.on('drain', done).on('close', done);
-    });
-    return this.#drained;
-  }
 }

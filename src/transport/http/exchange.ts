@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { asString, type Json, stringifyJson } from '../../protocol/json.ts';
 import { ErrorCode, errorOf, type RequestId } from '../../protocol/messages.ts';
 import type { Principal } from '../../protocol/principal.ts';
+import { congestionOf } from '../congestion.ts';
 import { EVENTS_TYPE, JSON_TYPE } from './body.ts';
 import type { HttpFault } from './endpoint.ts';
 import type { HttpLimits } from './settings.ts';
@@ -18,9 +19,6 @@ export interface Refusal {
   readonly headers?: Readonly<Record<string, string>>;
   readonly denied?: Principal;
 }
-
-/** Unsent bytes at which the side that feeds a stream is made to wait. */
-const CONGESTED_BYTES: number = 1024 * 1024;
 
 const STREAM_HEADERS: Readonly<Record<string, string>> = {
   'content-type': EVENTS_TYPE,
@@ -43,7 +41,6 @@ export class Exchange {
   withdrawn: boolean = false;
   readonly #options: ExchangeOptions;
   #quietSince: number | undefined;
-  #drained: Promise<void> | undefined;
   #watchingReader: boolean = false;
 
   constructor(request: IncomingMessage, response: ServerResponse, options: ExchangeOptions) {
@@ -137,17 +134,7 @@ export class Exchange {
   }
 
   congestion(): Promise<void> | undefined {
-    const { response } = this;
-    if (response.writableLength < CONGESTED_BYTES || !this.open) return undefined;
-    this.#drained ??= new Promise((resolve) => {
-      const done = (): void => {
-        response.off('drain', done).off('close', done);
-        this.#drained = undefined;
-        resolve();
-      };
-      response.on('drain', done).on('close', done);
-    });
-    return this.#drained;
+    return congestionOf(this.response);
   }
 
   /** A socket's timer restarts whenever its pending write makes progress, so only a stalled reader trips it. */
