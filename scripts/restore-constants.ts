@@ -19,7 +19,7 @@ function assignedBy(node: AnyNode): AnyNode | undefined {
   return assigns && 'left' in node && node.left.type !== 'VariableDeclaration' ? node.left : undefined;
 }
 
-/** Blind to scope, so a name may be listed for the sake of an inner variable that shares it. */
+/** Blind to scope, which costs nothing: esbuild renames an inner variable that would hide an outer one. */
 function assignedNames(program: AnyNode): ReadonlySet<string> {
   const targets = [...nodesIn(program)].map(assignedBy).filter((target) => target?.type !== 'MemberExpression');
   return new Set(targets.flatMap(namesIn));
@@ -35,8 +35,10 @@ function importAsConstants({ specifiers, source }: ImportDeclaration): string | 
   return `import { ${imports.join(', ')} } from ${source.raw};\nconst ${copies.join(', ')};`;
 }
 
-function exportCopies({ specifiers }: ExportNamedDeclaration): string {
+function exportCopies({ specifiers }: ExportNamedDeclaration, assigned: ReadonlySet<string>): string {
   const names = specifiers.map(({ local, exported }) => [...namesIn(local), ...namesIn(exported)]);
+  const [variable] = names.find(([local = '']) => assigned.has(local)) ?? [];
+  if (variable) throw new Error(`"${variable}" is exported and assigned to; export a function that reads it`);
   const copies = names.map(([local, exported]) => `const ${exported}${SHARED}${SHARED} = ${local};\n`);
   return `${copies.join('')}export { ${names.map(([, exported]) => `${exported}${SHARED}${SHARED} as ${exported}`).join(', ')} };`;
 }
@@ -44,7 +46,7 @@ function exportCopies({ specifiers }: ExportNamedDeclaration): string {
 /**
  * V8 folds a module's `const` into the code that uses it, and loads and checks any other binding on every use. In a
  * bundle that is all of them: esbuild turns `const` into `var`, and functions, imports and exports can change. So each
- * becomes a `const` of its own chunk. That holds because the source exports no `let`, and chunks import in no cycle.
+ * becomes a `const` of its own chunk. That holds because chunks import in no cycle and export no variable.
  */
 export function restoreConstants(bundle: string): string {
   const program = parse(bundle, { ecmaVersion: 'latest', sourceType: 'module' });
@@ -55,7 +57,7 @@ export function restoreConstants(bundle: string): string {
   for (const node of program.body) {
     const text = bundle.slice(node.start, node.end);
     if (node.type === 'ImportDeclaration') hoisted.push(importAsConstants(node) ?? text);
-    else if (node.type === 'ExportNamedDeclaration' && !node.source) statements.push(exportCopies(node));
+    else if (node.type === 'ExportNamedDeclaration' && !node.source) statements.push(exportCopies(node, assigned));
     else if (node.type === 'FunctionDeclaration' && isConstant(node.id)) {
       const [before, after] = [bundle.slice(node.start, node.id.start), bundle.slice(node.id.end, node.end)];
       hoisted.push(`const ${node.id.name} = ${before}${after};`);
