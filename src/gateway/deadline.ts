@@ -12,15 +12,16 @@ export function requestWithin(ms: number, receiver: Receiver, request: Request, 
   return new Promise((resolve) => {
     const cancellation = new Cancellation();
     call.cancellation.onCancel((reason) => cancellation.cancel(reason));
+    void receiver.request(request, { ...call, cancellation }).then((response) => {
+      clearTimeout(timer);
+      resolve({ response, timedOut: false });
+    });
+    // Set after sending, while the receiver is at work.
     const timer = setTimeout(() => {
       const message = `The request timed out: no answer within the limit of ${ms / 1000} s`;
       resolve({ response: errorOf(request.id, ErrorCode.internal, message), timedOut: true });
       cancellation.cancel('timed out');
     }, ms);
-    void receiver.request(request, { ...call, cancellation }).then((response) => {
-      clearTimeout(timer);
-      resolve({ response, timedOut: false });
-    });
   });
 }
 

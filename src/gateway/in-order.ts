@@ -1,5 +1,8 @@
 import type { Awaitable } from '../policy/stage.ts';
 
+/** Boxed, so that a promise of it does not wait for the answer. */
+export type Sent<Answer> = { readonly answer: Promise<Answer> };
+
 /** Keeps messages in the order that they were sent although judging one may have to wait. Costs nothing when none does. */
 export class InOrder {
   #tail: Promise<unknown> | undefined;
@@ -13,6 +16,12 @@ export class InOrder {
     });
     this.#tail = tail;
     return outcome;
+  }
+
+  /** The same for a step that sends a request. The next step waits for the sending, and not for the answer. */
+  send<Answer>(step: () => Awaitable<Sent<Answer>>): Promise<Answer> {
+    const sent = this.run(step);
+    return sent instanceof Promise ? sent.then(({ answer }) => answer) : sent.answer;
   }
 
   /** While steps are waiting, a promise that settles after them. */

@@ -2,7 +2,7 @@ import type { Json } from '../protocol/json.ts';
 import { messageOf } from '../protocol/user-error.ts';
 import { stageFailure } from '../rules/gateway/stage-failure.ts';
 import type { Crossing } from './crossing.ts';
-import type { Awaitable, Objection, Ruling, Stage } from './stage.ts';
+import type { Awaitable, Objection, Ruling, Stage, ToolTraffic } from './stage.ts';
 
 export type Decision = {
   /** The body that goes on; the crossing's own unless a stage rewrote it. */
@@ -49,6 +49,7 @@ class Run {
   decision(): Decision {
     const { objections } = this;
     const { body } = this.crossing;
+    if (objections.length === 0) return { outcome: 'pass', body, objections };
     const cause =
       objections.find(({ action }) => action === 'block') ?? objections.find(({ action }) => action === 'hold');
     return cause
@@ -59,19 +60,22 @@ class Run {
 
 /** Runs stages in their order. The first denial ends the run; a hold does not, since a later stage may deny. */
 export class PolicyEngine {
-  readonly #stages: Readonly<Record<Crossing['sender'], readonly Stage[]>>;
+  readonly #stages: Readonly<Record<Crossing['sender'] | ToolTraffic, readonly Stage[]>>;
   readonly #observers: readonly Stage[];
 
   constructor(stages: readonly Stage[]) {
     const inOrder = (names: readonly string[]): Stage[] =>
       names.flatMap((name) => stages.filter((stage) => stage.name === name));
-    this.#stages = { client: inOrder(STAGE_ORDER.client), server: inOrder(STAGE_ORDER.server) };
+    const [client, server] = [inOrder(STAGE_ORDER.client), inOrder(STAGE_ORDER.server)];
+    const call = client.filter(({ ignores }) => !ignores?.includes('call'));
+    const result = server.filter(({ ignores }) => !ignores?.includes('result'));
+    this.#stages = { client, server, call, result };
     this.#observers = stages.filter((stage) => stage.passed);
   }
 
   /** Never throws or rejects. */
   judge(crossing: Crossing): Awaitable<Decision> {
-    return this.#continue(new Run(crossing), this.#stages[crossing.sender], 0);
+    return this.#continue(new Run(crossing), this.#stagesFor(crossing), 0);
   }
 
   /** Only whether this caller may reach this server at all, for work that must be done before the full judgement. */
@@ -96,6 +100,12 @@ export class PolicyEngine {
     }
     if (!commits) return undefined;
     return Promise.all(commits).then((all) => (crossing.server.profile === 'monitor' ? undefined : all.find(Boolean)));
+  }
+
+  #stagesFor({ sender, kind, method }: Crossing): readonly Stage[] {
+    const { client, server, call, result } = this.#stages;
+    if (sender === 'client') return kind === 'request' && method === 'tools/call' ? call : client;
+    return kind === 'result' && method === 'tools/call' ? result : server;
   }
 
   #continue(run: Run, stages: readonly Stage[], from: number): Awaitable<Decision> {

@@ -21,11 +21,16 @@ export interface Ruling {
 
 export type Awaitable<Value> = Value | Promise<Value>;
 
+/** Nearly all traffic is one of these: a client's request to call a tool, and the server's result. */
+export type ToolTraffic = 'call' | 'result';
+
 /** One step of policy. Answer at once wherever possible: a promise is for loading a parser or asking a store. */
 export interface Stage {
   readonly name: StageName;
   /** Still enforced under the monitor profile. */
   readonly enforcedWhenMonitoring?: boolean;
+  /** What `judge` would let pass whatever it held, and so need not be asked about. */
+  readonly ignores?: readonly ToolTraffic[];
   /** Undefined lets the message pass. A stage that throws denies. */
   judge(crossing: Crossing): Awaitable<Ruling | undefined>;
   /** Told of each message that did go on, as its sender wrote it, with what every stage had to say about it. */

@@ -9,8 +9,9 @@ interface Outline {
   readonly inexact: readonly (readonly [number, number])[];
 }
 
-const [QUOTE, BACKSLASH, COLON, MINUS, ZERO, NINE] = [0x22, 0x5c, 0x3a, 0x2d, 0x30, 0x39];
+const [QUOTE, BACKSLASH, COLON, COMMA, MINUS, ZERO, NINE] = [0x22, 0x5c, 0x3a, 0x2c, 0x2d, 0x30, 0x39];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+const EXACT_DIGITS: number = 15;
 const NUMBER: RegExp = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
 function closingQuote(text: string, opening: number): number {
@@ -20,6 +21,15 @@ function closingQuote(text: string, opening: number): number {
     if ((at - before) % 2 === 1) return at;
   }
   return text.length;
+}
+
+/** Where a number ends that is only a few digits, as nearly all are, and so is surely exact; else `start`. */
+function endOfPlainInteger(text: string, start: number): number {
+  for (let at = start; at < text.length && at <= start + EXACT_DIGITS; at++) {
+    const code = text.charCodeAt(at);
+    if (code < ZERO || code > NINE) return code === COMMA || code === CLOSE_OBJECT || code === CLOSE_ARRAY ? at : start;
+  }
+  return start;
 }
 
 /** What `JSON.parse` would hide: how many members were written, and which numbers it would round. */
@@ -35,6 +45,11 @@ function outline(text: string, maxDepth: number): Outline | undefined {
     else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
       if (++depth > maxDepth) return undefined;
     } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
+      const plainEnd = endOfPlainInteger(text, at);
+      if (plainEnd > at) {
+        at = plainEnd - 1;
+        continue;
+      }
       NUMBER.lastIndex = at;
       if (!NUMBER.test(text)) continue;
       const digits = text.slice(at, NUMBER.lastIndex);
@@ -47,9 +62,9 @@ function outline(text: string, maxDepth: number): Outline | undefined {
 
 function countMembers(value: unknown): number {
   if (typeof value !== 'object' || value === null) return 0;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  let count = Array.isArray(value) ? 0 : children.length;
-  for (const child of children) count += countMembers(child);
+  let count = 0;
+  if (Array.isArray(value)) for (const item of value) count += countMembers(item);
+  else for (const key in value) count += 1 + countMembers(value[key as keyof object]);
   return count;
 }
 

@@ -11,17 +11,18 @@ export interface Place {
 }
 
 export type StringMapper = (text: string, place: Place) => string;
+export type StringVisitor = (text: string, place: Place) => void;
 
 function mapObject(object: JsonObject, change: StringMapper, path: (string | number)[]): JsonObject {
-  const keys = Object.keys(object);
   let entries: [string, Json | undefined][] | undefined;
   let index = 0;
-  for (const key of keys) {
+  for (const key in object) {
     path.push(key);
     let newKey = change(key, { path, isKey: true, holder: object });
-    const value = mapValue(object[key], change, path, object);
+    const member = object[key];
+    const value = mapValue(member, change, path, object);
     path.pop();
-    if (newKey !== key || value !== object[key]) entries ??= Object.entries(object);
+    if (newKey !== key || value !== member) entries ??= Object.entries(object);
     // Two keys rewritten to one marker must not swallow each other's values.
     if (newKey !== key && (index > 0 || Object.hasOwn(object, newKey))) newKey += ` (${index + 1})`;
     if (entries) entries[index] = [newKey, value];
@@ -57,11 +58,32 @@ export function mapStrings<Value extends Json | undefined>(value: Value, change:
   return mapValue(value, change, [], undefined) as Value;
 }
 
-export function forEachString(value: Json | undefined, visit: (text: string, place: Place) => void): void {
-  mapStrings(value, (text, place) => {
-    visit(text, place);
-    return text;
-  });
+function visitValue(
+  value: Json | undefined,
+  visit: StringVisitor,
+  path: (string | number)[],
+  holder: JsonObject | undefined,
+): void {
+  if (typeof value === 'string') visit(value, { path, isKey: false, holder });
+  else if (isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      path.push(index);
+      visitValue(value[index], visit, path, holder);
+      path.pop();
+    }
+  } else if (isObject(value)) {
+    for (const key in value) {
+      path.push(key);
+      visit(key, { path, isKey: true, holder: value });
+      visitValue(value[key], visit, path, value);
+      path.pop();
+    }
+  }
+}
+
+/** Visits every string and key, in the order of `mapStrings`. */
+export function forEachString(value: Json | undefined, visit: StringVisitor): void {
+  visitValue(value, visit, [], undefined);
 }
 
 /** The characters in all the strings and keys of a value. */

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Revocable,
@@ -53,6 +53,8 @@ export class FileRevocations implements Revocations {
 
   /** Throws while the journal is damaged, since the damaged line may be a revocation. */
   current(): Revoked {
+    // Most installations never revoke anything, and this is the cheapest question that the system answers.
+    if (this.#stamp === '' && !existsSync(this.#path)) return this.#revoked;
     const file = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
     if (stamp !== this.#stamp) {

@@ -15,7 +15,7 @@ import type { Call, Open, Peer, Receiver } from '../../protocol/peer.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import { requestWithin } from '../deadline.ts';
-import { InOrder } from '../in-order.ts';
+import { InOrder, type Sent } from '../in-order.ts';
 import { admit, asPassed, cross, type Passage, type Stop, withJudgedReason } from './checkpoint.ts';
 import { declaredIn, withGrantedOnly } from './declared-capabilities.ts';
 import type { Guard } from './guard.ts';
@@ -34,9 +34,6 @@ interface Relay {
   readonly exchange: Exchange;
   readonly to: Receiver;
 }
-
-/** Boxed, so that the queue waits for a request to be sent and not for its answer. */
-type Started = { readonly answer: Promise<Response> };
 
 /** One conversation with one server, with policy on everything that passes in either direction. */
 export class GuardedPeer implements Peer {
@@ -58,8 +55,8 @@ export class GuardedPeer implements Peer {
     return this.#tools.get(tool);
   }
 
-  async request(sent: Request, call: Call): Promise<Response> {
-    const started = this.#order.client.run(() => {
+  request(sent: Request, call: Call): Promise<Response> {
+    return this.#order.client.send(() => {
       const guard = this.#guard();
       const { request, reply } = splitReply(sent);
       if (request.method === 'initialize') this.#clientCapabilities = declaredIn(request) ?? {};
@@ -67,7 +64,6 @@ export class GuardedPeer implements Peer {
         this.#start(guard, 'client', request, call, this.#server, reply),
       );
     });
-    return (started instanceof Promise ? await started : started).answer;
   }
 
   notify(notification: Notification): void {
@@ -86,12 +82,8 @@ export class GuardedPeer implements Peer {
   /** What the server sees of its client. */
   #towards(client: Receiver, principal: Principal): Receiver {
     return {
-      request: async (request: Request, call: Call): Promise<Response> =>
-        (
-          await this.#order.server.run(() =>
-            this.#start(this.#guard(), 'server', request, { ...call, principal }, client),
-          )
-        ).answer,
+      request: (request: Request, call: Call): Promise<Response> =>
+        this.#order.server.send(() => this.#start(this.#guard(), 'server', request, { ...call, principal }, client)),
       notify: (notification: Notification): void => {
         if (notification.method === 'notifications/tools/list_changed') this.#tools.invalidate();
         this.#pass('server', notification, client, principal);
@@ -155,7 +147,7 @@ export class GuardedPeer implements Peer {
     call: Call,
     to: Receiver,
     reply?: Reply,
-  ): Awaitable<Started> {
+  ): Awaitable<Sent<Response>> {
     const exchange = beginExchange(this.#opening(guard, sender, request, call), request.id);
     const relay: Relay = { guard, request, call, exchange, to };
     return andThen(cross(guard.engine, request, exchange.opening, exchange), (passage) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { AuditEvent, AuditSink, AuditStatus } from '../../policy/audit-event.ts';
 import type { Crossing } from '../../policy/crossing.ts';
 import type { Objection } from '../../policy/stage.ts';
@@ -83,7 +84,7 @@ export class Recorder {
   #event(exchange: Exchange, status: AuditStatus, cause: Objection | undefined): AuditEvent {
     const { opening } = exchange;
     return {
-      id: crypto.randomUUID(),
+      id: randomUUID(),
       time: opening.time,
       server: opening.server.name,
       method: opening.method,

@@ -81,17 +81,18 @@ export class SupervisedPeer implements Peer, Holder {
     void this.#order.run(() => this.#current ?? this.#reconnect(performance.now(), true));
   }
 
-  async request(request: Request, call: Call): Promise<Response> {
+  request(request: Request, call: Call): Promise<Response> {
     if (!this.#current && request.method === 'ping' && this.#memory.hasHandshake && this.#failures === 0)
-      return resultOf(request.id, {});
+      return Promise.resolve(resultOf(request.id, {}));
     const arrived = performance.now();
-    const started = this.#order.run(() =>
+    return this.#order.send(() =>
       andThen(this.#current ?? this.#reconnectFor(request, call, arrived), (lease) => ({
         answer:
-          typeof lease === 'string' ? errorOf(request.id, ErrorCode.internal, lease) : this.#send(lease, request, call),
+          typeof lease === 'string'
+            ? Promise.resolve(errorOf(request.id, ErrorCode.internal, lease))
+            : this.#send(lease, request, call),
       })),
     );
-    return (started instanceof Promise ? await started : started).answer;
   }
 
   /** Takes note of an answer, whether or not this server gave it, so that the next connection is set up to match. */

@@ -22,6 +22,7 @@ export function askLimitStage({ perMinute = 60 }: AskSettings): Stage {
   let minute = 0;
   return {
     name: 'rate',
+    ignores: ['call', 'result'],
     judge(crossing: Crossing): Ruling | undefined {
       // A client that polls a task is shown the same ask again each time.
       if (!askOf(crossing) || crossing.asked?.taskId !== undefined) return undefined;
@@ -47,6 +48,7 @@ function labelled(label: string, text: unknown): string {
 export function askLabelStage({ maxTokens = 4096 }: AskSettings): Stage {
   return {
     name: 'redact',
+    ignores: ['result'],
     enforcedWhenMonitoring: true,
     judge(crossing: Crossing): Ruling | undefined {
       const ask = askOf(crossing);

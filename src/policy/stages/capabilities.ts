@@ -33,6 +33,7 @@ function judgeForm(crossing: Crossing): Ruling | undefined {
 /** A server may offer, and ask for, only what it was granted. */
 export const capabilityStage: Stage = {
   name: 'attestation',
+  ignores: ['result'],
   judge(crossing: Crossing): Ruling | undefined {
     if (isHandshakeResult(crossing)) return withoutUngranted(crossing);
     if (crossing.kind === 'result' || crossing.kind === 'error') return undefined;

@@ -114,6 +114,7 @@ export function flowStage(shelf: Shelf, settings: FlowSettings = {}): FlowStage 
 
   return {
     name: 'flow',
+    ignores: ['result'],
 
     judge(crossing: Crossing): Awaitable<Ruling | undefined> {
       const { sender, kind, method, body } = crossing;

@@ -19,6 +19,7 @@ function withoutDeniedTools({ body, server }: Crossing): Ruling | undefined {
 /** Only the tools that the operator listed exist for the client. Enforced on calls too, since clients cache lists. */
 export const namespaceStage: Stage = {
   name: 'namespace',
+  ignores: ['result'],
   judge(crossing: Crossing): Ruling | undefined {
     const fault = shapeFault(crossing);
     if (fault && crossing.server.actionFor(malformedMessage, crossing.tool) === 'block')

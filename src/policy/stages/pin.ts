@@ -14,7 +14,7 @@ import {
   type Version,
   versionOf,
 } from '../pins/pin-store.ts';
-import type { Awaitable, Objection, Ruling, Stage } from '../stage.ts';
+import type { Awaitable, Objection, Ruling, Stage, ToolTraffic } from '../stage.ts';
 
 interface Offer {
   readonly item: string;
@@ -33,6 +33,7 @@ interface Difference {
 /** Trusts a server's definitions on first use, and holds whatever changes afterwards for a person to read. */
 export class PinStage implements Stage {
   readonly name = 'pin';
+  readonly ignores: readonly ToolTraffic[] = ['result'];
   readonly #store: PinStore;
   readonly #screen: DefinitionScreen;
   /** Definitions found to match their pins, so that an ordinary call asks the store nothing. */

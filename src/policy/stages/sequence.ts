@@ -59,6 +59,7 @@ export function sequenceStage(shelf: Shelf, settings: SequenceStageSettings = {}
 
   return {
     name: 'sequence',
+    ignores: ['result'],
     history,
 
     judge(crossing: Crossing): Awaitable<Ruling | undefined> {

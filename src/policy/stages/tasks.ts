@@ -1,7 +1,7 @@
 import { asObject, asString, type Json } from '../../protocol/json.ts';
 import { taskOfAnotherCaller } from '../../rules/gateway/task-of-another-caller.ts';
 import type { Crossing } from '../crossing.ts';
-import { type Ruling, rulingOn, type Stage } from '../stage.ts';
+import { type Ruling, rulingOn, type Stage, type ToolTraffic } from '../stage.ts';
 
 interface TaskOrigin {
   readonly principal: string;
@@ -19,6 +19,7 @@ export function taskIdIn(result: Json | undefined): string | undefined {
 /** Who started each of one server's tasks, and with which tool: its deferred result is that tool's output. */
 export class TaskOrigins implements Stage {
   readonly name = 'access';
+  readonly ignores: readonly ToolTraffic[] = ['call', 'result'];
   readonly enforcedWhenMonitoring: boolean = true;
   readonly #origins: Map<string, TaskOrigin> = new Map();
 
@@ -44,9 +45,8 @@ export class TaskOrigins implements Stage {
   }
 
   passed({ sender, kind, method, body, principal, tool }: Crossing): void {
-    const taskId =
-      sender === 'server' && kind === 'result' && !method.startsWith('tasks/') ? taskIdIn(body) : undefined;
-    if (taskId === undefined || taskId.length > 1024) return;
+    const taskId = sender === 'server' && kind === 'result' ? taskIdIn(body) : undefined;
+    if (taskId === undefined || taskId.length > 1024 || method.startsWith('tasks/')) return;
     this.#origins.set(taskId, { principal: principal.id, tool });
     if (this.#origins.size > MAX_TASKS) this.#origins.delete(this.#origins.keys().next().value ?? '');
   }

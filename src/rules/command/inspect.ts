@@ -126,5 +126,6 @@ class Inspection {
 export function inspectArguments(args: Json | undefined, context: ArgumentContext): readonly Detection[] {
   const inspection = new Inspection(context);
   inspection.walk(args, []);
+  if (inspection.found.size === 0) return [];
   return [...inspection.found.values()].sort((a, b) => Number(a.strictOnly ?? false) - Number(b.strictOnly ?? false));
 }

@@ -29,6 +29,12 @@ const LONGEST_VALUE: number = 2000;
 const MAX_ECHOES: number = 16;
 const SHORTEST_ECHO: number = 24;
 
+/** The words that every result is made of, told without a pattern. */
+function isInert(text: string): boolean {
+  if (text === 'text' || text === 'type' || text === 'content') return true;
+  return text.length <= LONGEST_INERT && INERT.test(text);
+}
+
 function isBlockText({ path, isKey, holder }: Place): boolean {
   return (
     !isKey && (path.length === 0 || (path.at(-1) === 'text' && (holder?.type === 'text' || holder?.uri !== undefined)))
@@ -75,7 +81,7 @@ function inspect(body: Json, options: SanitizeOptions): Inspection {
   forEachString(body, (text, place) => {
     number++;
     const isBlock = isBlockText(place);
-    if ((!isBlock && text.length <= LONGEST_INERT && INERT.test(text)) || options.skip?.(text, place)) return;
+    if ((!isBlock && isInert(text)) || options.skip?.(text, place)) return;
     if (isBlock) {
       blocks.push(text);
       blockNumbers.push(number);

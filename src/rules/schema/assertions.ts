@@ -1,4 +1,4 @@
-import { asArray, asNumber, isArray, isObject, type Json, type JsonObject } from '../../protocol/json.ts';
+import { asArray, asNumber, asObject, isArray, isObject, type Json, type JsonObject } from '../../protocol/json.ts';
 
 import { compare, identityOf, isInteger, isMultiple, isNumeric, type Numeric } from './numbers.ts';
 
@@ -32,6 +32,7 @@ function shown(name: string): string {
 function typeProblem({ type, nullable }: JsonObject, value: Json, checker: Checker): string | undefined {
   // `nullable` is OpenAPI's, from which many schemas are converted.
   if (type === undefined || (value === null && nullable === true)) return undefined;
+  if (TYPES.get(type)?.(value)) return undefined;
   const names = isArray(type) ? type : [type];
   if (names.length === 0 || names.length > TYPES.size || !names.every((name) => TYPES.has(name))) {
     return checker.skip('names an unknown type');
@@ -92,15 +93,15 @@ function arrayProblem(schema: JsonObject, value: readonly Json[], checker: Check
 }
 
 function objectProblem(schema: JsonObject, value: JsonObject, checker: Checker): string | undefined {
-  const required = [asArray(schema.required)];
-  for (const dependencies of [schema.dependentRequired, schema.dependencies].filter(isObject)) {
-    for (const [name, needed] of Object.entries(dependencies)) {
-      required.push(Object.hasOwn(value, name) ? asArray(needed) : []);
+  const names = [...asArray(schema.required)];
+  for (const dependencies of [schema.dependentRequired, schema.dependencies]) {
+    for (const name in asObject(dependencies)) {
+      checker.spend(1);
+      if (Object.hasOwn(value, name)) for (const needed of asArray(asObject(dependencies)[name])) names.push(needed);
     }
   }
-  const names = required.flat();
   const { length } = Object.keys(value);
-  checker.spend(required.length + names.length + length);
+  checker.spend(1 + names.length + length);
   const missing = names.find((name) => typeof name === 'string' && !Object.hasOwn(value, name));
   if (typeof missing === 'string') return `must have the required property${shown(missing)}`;
   return countProblem(length, schema.minProperties, schema.maxProperties, 'properties');

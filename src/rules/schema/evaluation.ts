@@ -215,9 +215,10 @@ export class Evaluation implements Checker {
   private schemasFor(key: string, schema: JsonObject, coverage: Coverage): readonly (Json | undefined)[] {
     const properties = asObject(schema.properties);
     const found = Object.hasOwn(properties, key) ? [properties[key]] : [];
-    for (const [source, patterned] of Object.entries(asObject(schema.patternProperties))) {
+    const patterns = asObject(schema.patternProperties);
+    for (const source in patterns) {
       const matches = this.matches(source, key);
-      if (matches !== false) found.push(matches ? patterned : true);
+      if (matches !== false) found.push(matches ? patterns[source] : true);
     }
     if (found.length > 0) return found;
     const other =

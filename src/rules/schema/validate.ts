@@ -19,8 +19,9 @@ function weightOf(value: Json | undefined): number {
   if (typeof value === 'string') return 1 + value.length / CHARACTERS_PER_STEP;
   if (!isArray(value) && !isObject(value)) return typeof value === 'object' ? String(value).length : 1;
   let weight = 1;
-  for (const member of Object.values(value)) weight += weightOf(member);
-  return isArray(value) ? weight : weight + Object.keys(value).join('').length / CHARACTERS_PER_STEP;
+  if (isArray(value)) for (const item of value) weight += weightOf(item);
+  else for (const key in value) weight += key.length / CHARACTERS_PER_STEP + weightOf(value[key]);
+  return weight;
 }
 
 function evaluate(document: SchemaDocument, args: Json): Outcome {
@@ -47,6 +48,7 @@ export async function compileArgumentValidator(inputSchema: Json | undefined): P
   await document.compilePatterns();
   return (args) => {
     const outcome = evaluate(document, args ?? {});
+    if (!outcome.violation && !outcome.extra && !outcome.flaw) return [];
     return SCHEMA_RULES.flatMap((rule) =>
       rule.detect(outcome).map((hit) => ({ ...hit, rule, where: formatPath(placeOf(rule, outcome)) || undefined })),
     );

@@ -28,17 +28,21 @@ function escapeLength(text: string, start: number): number {
 export function longWords(text: string): readonly Span[] {
   const words: Span[] = [];
   let start = 0;
+  // From `start` up to here, all is known to be in a word.
+  let clearTo = 0;
   while (start + SHORTEST <= text.length) {
     let end = start + SHORTEST;
     let index = end - 1;
-    while (index >= start && inWord(text, index)) index--;
-    if (index >= start) {
+    while (index >= clearTo && inWord(text, index)) index--;
+    if (index >= clearTo) {
       start = index + 1;
+      clearTo = end;
       continue;
     }
     while (end < text.length && inWord(text, end)) end++;
     words.push({ start: start + escapeLength(text, start), end });
     start = end + 1;
+    clearTo = start;
   }
   return words;
 }

@@ -17,14 +17,15 @@ export function isAnothers(key: number, hash: number): boolean {
   return (+(key !== hash) & +(key !== 0)) === 1;
 }
 
-const SLOTS: number = 1 << 14;
+const SLOT_BITS: number = 13;
+const SLOTS: number = 1 << SLOT_BITS;
 
 /** Numbers by word hash. An open-addressed table, so that reading a text makes no string for any word. */
 export class WordTable {
   readonly #entries: Int32Array = new Int32Array(SLOTS * 2);
 
   #find(hash: number): number {
-    let at = (hash >>> 18) * 2;
+    let at = (hash >>> (32 - SLOT_BITS)) * 2;
     while (isAnothers(this.#entries[at] ?? 0, hash)) at = (at + 2) & (SLOTS * 2 - 1);
     return at;
   }
