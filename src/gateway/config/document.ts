@@ -18,6 +18,15 @@ export interface SourceDocument {
   offsetOf(path: JsonPath): number;
 }
 
+const MAX_DEPTH: number = 64;
+const TOO_DEEP: string = `nested deeper than the limit of ${MAX_DEPTH} levels`;
+
+/** Indentation nests without brackets, and an alias inside its own anchor nests without end. */
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1));
+}
+
 function nearest(path: JsonPath, find: (path: JsonPath) => number | undefined): number {
   for (let length = path.length; length > 0; length--) {
     const offset = find(path.slice(0, length));
@@ -27,7 +36,7 @@ function nearest(path: JsonPath, find: (path: JsonPath) => number | undefined): 
 }
 
 function readYaml(text: string): SourceDocument {
-  const document = parseDocument(text, { prettyErrors: false, merge: true });
+  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const problems = document.errors.map(({ pos, message }) => ({
     offset: pos[0],
     message: `not valid YAML: ${message}`,
@@ -79,8 +88,6 @@ function readJson(text: string): SourceDocument {
   };
 }
 
-const MAX_DEPTH: number = 64;
-
 /** What copying from a web page or a chat brings along. A parser would blame something further on. */
 const PASTED: readonly (readonly [RegExp, string])[] = [
   [/^```/m, 'this is a Markdown code fence; delete the lines that start with ```'],
@@ -96,8 +103,13 @@ function unreadable(offset: number, message: string): SourceDocument {
 export function readDocument(text: string): SourceDocument {
   for (const [pattern, message] of PASTED) if (pattern.test(text)) return unreadable(text.search(pattern), message);
   const outline = parseJson(text, MAX_DEPTH);
-  if ('problem' in outline && outline.problem === 'too-deep') {
-    return unreadable(0, `nested deeper than the limit of ${MAX_DEPTH} levels`);
+  if ('problem' in outline && outline.problem === 'too-deep') return unreadable(0, TOO_DEEP);
+  try {
+    const document = /^\s*(?:\{\s*["}/]|\/[/*])/.test(text) ? readJson(text) : readYaml(text);
+    return isDeeper(document.value, MAX_DEPTH) ? unreadable(0, TOO_DEEP) : document;
+  } catch (error) {
+    // Both parsers recurse, also on nesting that the outline cannot see.
+    if (error instanceof RangeError) return unreadable(0, TOO_DEEP);
+    throw error;
   }
-  return /^\s*(?:\{\s*["}/]|\/[/*])/.test(text) ? readJson(text) : readYaml(text);
 }

@@ -58,7 +58,7 @@ export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType, input: 
     }
     case 'invalid_value': {
       const known = issue.values.map(String);
-      const closest = didYouMean(String(written), known, '');
+      const closest = typeof written === 'string' ? didYouMean(written, known, '') : '';
       return [{ path, message: `must be one of ${known.join(', ')}${closest && `; ${closest}`}` }];
     }
     case 'invalid_type': {

@@ -59,9 +59,18 @@ describe('a configuration', () => {
     ['{\n"profile": "strict",\n"profile": "monitor"}', /g\.yaml:3:1: the key "profile" is written twice/],
     ['```json\n{}\n```', /g\.yaml:1:1: .*code fence/],
     ['rules:\n\u00a0 a: log', /g\.yaml:2:1: .*non-breaking space/],
+    ['{"profile": {}}', /g\.yaml:1:\d+: profile: must be one of/],
+    ['history: &x\n  lifetime: *x', /g\.yaml:1:1: nested deeper/],
     ['version: 2', /version: must be one of 1/],
   ])('is refused with file, line, cause and suggestion: %j', async (text, expected) => {
     await expect(parse(text)).rejects.toThrow(expected);
+  });
+
+  it.each([
+    ['YAML', `{\n  a:\n    {\n      b: { c: 1 },${'d: 1 },'.repeat(8000)}\n    }\n}\n`],
+    ['JSON behind a comment', `// "\n${'['.repeat(50_000)}`],
+  ])('is refused in plain words when %s overflows the stack of its parser', async (_name, text) => {
+    await expect(parse(text)).rejects.toThrow(/^g\.yaml:1:1: nested deeper/);
   });
 
   it('is loaded or refused in plain words, whatever its text', async () => {
