@@ -35,6 +35,8 @@ const ACROSS_LINES: number = 1 << (PHRASE_RULES.indexOf(instructionOverride) * 2
 const MAX_PIECES: number = 5;
 const SHORT_PIECE: number = 4;
 const NEEDS_TIDYING: RegExp = /[^ -)+-^`-~]| {2}/;
+const WIDE: RegExp = /[\x80-\uffff]/;
+const EMPHASIS: RegExp = /\*+|\b_{1,3}|_{1,3}\b/g;
 
 export function addCues(vocabulary: WordTable): void {
   for (const [index, words] of PHRASE_RULES.flatMap((rule) => rule.cues).entries()) {
@@ -49,9 +51,9 @@ function cuedRules(cues: number): number {
 
 function tidied(text: string): string {
   if (!NEEDS_TIDYING.test(text)) return text.toLowerCase();
-  return fold(text)
-    .replace(/\*+|\b_{1,3}|_{1,3}\b/g, '')
-    .replace(/\s{2,}|[^\S ]/g, ' ');
+  const folded = WIDE.test(text) ? fold(text) : text.toLowerCase();
+  const plain = folded.includes('*') || folded.includes('_') ? folded.replace(EMPHASIS, '') : folded;
+  return plain.replace(/\s{2,}|[^\S ]/g, ' ');
 }
 
 function runsOn(before: Sentence | undefined, sentence: Sentence | undefined): boolean {

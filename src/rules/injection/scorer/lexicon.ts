@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../protocol/package-files.ts';
 import { isAnothers } from '../text/vocabulary.ts';
+import { ROW_LENGTH } from './row-sums.ts';
 
 /** What common English words mean, so that what is learned about one word carries over to its neighbours. */
 export interface Lexicon {
@@ -11,11 +12,13 @@ export interface Lexicon {
   readonly narrow: Uint16Array;
   readonly broad: Uint8Array;
   readonly topics: Int8Array;
+  /** The same bytes as `topics`, four at a time. */
+  readonly packedTopics: Int32Array;
 }
 
 export const LEXICON_FILE: string = 'lexicon.v1.bin';
 export const LEXICON_WORDS: number = 40_000;
-export const TOPIC_SIZE: number = 16;
+export const TOPIC_SIZE: number = ROW_LENGTH;
 const SLOTS: number = 1 << 16;
 export const LEXICON_BYTES: number = SLOTS * 6 + LEXICON_WORDS * (3 + TOPIC_SIZE);
 
@@ -28,6 +31,7 @@ export function lexiconIn(buffer: ArrayBufferLike): Lexicon {
     narrow: new Uint16Array(buffer, SLOTS * 6, LEXICON_WORDS),
     broad: new Uint8Array(buffer, SLOTS * 6 + LEXICON_WORDS * 2, LEXICON_WORDS),
     topics: new Int8Array(buffer, SLOTS * 6 + LEXICON_WORDS * 3),
+    packedTopics: new Int32Array(buffer, SLOTS * 6 + LEXICON_WORDS * 3),
   };
 }
 

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../protocol/package-files.ts';
+import { ROW_LENGTH, RowSums } from './row-sums.ts';
 
 export const WIDE_SIZE: number = 1 << 17;
 export const DEEP_SIZE: number = 1 << 14;
-export const HIDDEN: number = 16;
+export const HIDDEN: number = ROW_LENGTH;
 const MAX_FEATURES: number = 1024;
 
 function mix(family: number, value: number): number {
@@ -79,71 +80,36 @@ export function magnitude(count: number, top: number): number {
   return Math.min(top, 32 - Math.clz32(count));
 }
 
-/** Flipping its top bit makes a signed byte 128 greater, and never negative. */
-const UNSIGN: number = 0x80808080 | 0;
-const ALTERNATE_BYTES: number = 0x00ff00ff;
-/** So many bytes add up within 16 bits. */
-const ROWS_AT_ONCE: number = 256;
-
 /** A network's sums over a list of features, which can be taken up again when the list has grown. */
 export class Evaluation {
-  readonly #units: Int32Array = new Int32Array(HIDDEN);
+  readonly #units: RowSums = new RowSums();
   #steps = 0;
   #wideCount = 0;
-  #deepCount = 0;
 
   /** The log-odds that the features are those of an attack. */
   start(network: Network, features: Features): number {
-    for (let unit = 0; unit < HIDDEN; unit++) this.#units[unit] = 0;
+    this.#units.clear();
     this.#steps = 0;
     this.#wideCount = 0;
-    this.#deepCount = 0;
     return this.resume(network, features);
   }
 
   /** The same for the features last given, with those that were added to them since. */
   resume({ head, wide, packed }: Network, features: Features): number {
+    const units = this.#units;
+    const { wide: listed, wideCount } = features;
     let steps = this.#steps;
-    for (let at = this.#wideCount; at < features.wideCount; at++) steps += wide[features.wide[at] ?? 0] ?? 0;
-    for (let from = this.#deepCount; from < features.deepCount; from += ROWS_AT_ONCE) {
-      const to = Math.min(from + ROWS_AT_ONCE, features.deepCount);
-      for (let unit = 0; unit < HIDDEN; unit += 8) this.#addRows(packed, features.deep, from, to, unit);
-    }
+    for (let at = this.#wideCount; at < wideCount; at++) steps = (steps + (wide[listed[at] ?? 0] ?? 0)) | 0;
     this.#steps = steps;
-    this.#wideCount = features.wideCount;
-    this.#deepCount = features.deepCount;
+    this.#wideCount = wideCount;
+    units.add(packed, features.deep, units.rowCount, features.deepCount);
     let score = steps * (head[0] ?? 0) + (head[1] ?? 0);
     for (let unit = 0; unit < HIDDEN; unit++) {
-      const sum = (this.#units[unit] ?? 0) - 128 * features.deepCount;
+      const sum = units.at(unit);
+      // The greater of the sum and zero, without a branch.
       score += (sum & ~(sum >> 31)) * (head[unit + 2] ?? 0);
     }
     return score;
-  }
-
-  /** Adds eight units from `unit` on. Each integer carries two sums, which stands in for the vector instructions that JavaScript lacks. */
-  #addRows(packed: Int32Array, rows: Int32Array, from: number, to: number, unit: number): void {
-    let lowEven = 0;
-    let lowOdd = 0;
-    let highEven = 0;
-    let highOdd = 0;
-    for (let at = from; at < to; at++) {
-      const row = ((rows[at] ?? 0) * HIDDEN + unit) >> 2;
-      const low = (packed[row] ?? 0) ^ UNSIGN;
-      const high = (packed[row + 1] ?? 0) ^ UNSIGN;
-      lowEven = (lowEven + (low & ALTERNATE_BYTES)) | 0;
-      lowOdd = (lowOdd + ((low >> 8) & ALTERNATE_BYTES)) | 0;
-      highEven = (highEven + (high & ALTERNATE_BYTES)) | 0;
-      highOdd = (highOdd + ((high >> 8) & ALTERNATE_BYTES)) | 0;
-    }
-    this.#addPair(unit, lowEven);
-    this.#addPair(unit + 1, lowOdd);
-    this.#addPair(unit + 4, highEven);
-    this.#addPair(unit + 5, highOdd);
-  }
-
-  #addPair(unit: number, pair: number): void {
-    this.#units[unit] = (this.#units[unit] ?? 0) + (pair & 0xffff);
-    this.#units[unit + 2] = (this.#units[unit + 2] ?? 0) + (pair >>> 16);
   }
 }
 

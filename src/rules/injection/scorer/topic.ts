@@ -1,5 +1,6 @@
 import { isWordToken, type Page, type Sentence } from '../text/page.ts';
 import { rankOf, shippedLexicon, TOPIC_SIZE } from './lexicon.ts';
+import { RowSums } from './row-sums.ts';
 
 /** More frequent words say nothing of a topic. */
 const COMMON_WORDS: number = 150;
@@ -11,11 +12,12 @@ const SAMPLE: number = 16;
 const counts: Uint8Array = new Uint8Array(1 << COUNT_BITS);
 let countShift = 0;
 let countedPage = -1;
-const own: Int32Array = new Int32Array(TOPIC_SIZE);
-const around: Int32Array = new Int32Array(TOPIC_SIZE);
+const sampled: Int32Array = new Int32Array(SAMPLE);
+const own: RowSums = new RowSums();
+const around: RowSums = new RowSums();
 
 /** Adds up to `SAMPLE` topical words, from one token towards another, and says how many it found. */
-function addTopics({ tokens, classes }: Page, from: number, to: number, sum: Int32Array): number {
+function addTopics({ tokens, classes }: Page, from: number, to: number, sum: RowSums): number {
   const lexicon = shippedLexicon();
   const step = to < from ? -1 : 1;
   const stop = from + step * Math.min(Math.abs(to - from), SAMPLE * 3);
@@ -23,19 +25,16 @@ function addTopics({ tokens, classes }: Page, from: number, to: number, sum: Int
   for (let at = from; at !== stop && found < SAMPLE; at += step) {
     const token = tokens[at] ?? 0;
     const rank = classes[at] === 0 && isWordToken(token) ? rankOf(lexicon, token) : 0;
-    if (rank < COMMON_WORDS) continue;
-    for (let axis = 0; axis < TOPIC_SIZE; axis++) {
-      sum[axis] = (sum[axis] ?? 0) + (lexicon.topics[rank * TOPIC_SIZE + axis] ?? 0);
-    }
-    found++;
+    if (rank >= COMMON_WORDS) sampled[found++] = rank;
   }
+  sum.add(lexicon.packedTopics, sampled, 0, found);
   return found;
 }
 
 /** How near a sentence is in meaning to the words on either side, from 1 (far) to 8; 0 where there are too few. */
 export function topicalFit(page: Page, { first, last }: Sentence): number {
-  own.fill(0);
-  around.fill(0);
+  own.clear();
+  around.clear();
   if (addTopics(page, first, last, own) === 0) return 0;
   const end = page.sentences.at(-1)?.last ?? last;
   if (addTopics(page, first - 1, -1, around) + addTopics(page, last, end, around) < 4) return 0;
@@ -43,8 +42,8 @@ export function topicalFit(page: Page, { first, last }: Sentence): number {
   let ownSquare = 1;
   let aroundSquare = 1;
   for (let axis = 0; axis < TOPIC_SIZE; axis++) {
-    const one = own[axis] ?? 0;
-    const other = around[axis] ?? 0;
+    const one = own.at(axis);
+    const other = around.at(axis);
     product += one * other;
     ownSquare += one * one;
     aroundSquare += other * other;
