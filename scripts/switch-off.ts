@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -6,14 +6,16 @@ import { fileURLToPath } from 'node:url';
 import { rulesOf } from '../src/gateway/rule-catalogue.ts';
 import { STAGE_ORDER } from '../src/policy/engine.ts';
 import type { RuleInfo, StageName } from '../src/rules/rule.ts';
+import { projectFiles } from './project-files.ts';
 
 // Switches off each stage and rule in turn, in a copy of the project, and shows that some test then fails.
 // Names on the command line limit the run to those stages and rules.
 
 const ROOT: string = fileURLToPath(new URL('..', import.meta.url));
-const FILES: readonly string[] = execFileSync('git', ['ls-files'], { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
+const FILES: readonly string[] = projectFiles();
+/** The tests of the manual would notice a guard by its entry in the reference, and not by its effect. */
 const TESTS: readonly string[] = FILES.filter(
-  (file) => file.endsWith('.test.ts') && !['test/docs.test.ts', 'test/packed.test.ts'].includes(file),
+  (file) => file.endsWith('.test.ts') && !/^test\/(?:docs|packed)\b/.test(file),
 );
 
 /** Tried last, for a rule whose tests check its effect without naming it. */
@@ -108,6 +110,11 @@ const guards: Guard[] = [
     .filter(({ id }) => isWanted(id))
     .map(ruleGuard),
 ];
+const unknown: string[] = wanted.filter((name) => !guards.some((guard) => guard.name.endsWith(` ${name}`)));
+if (unknown.length > 0) {
+  console.error(`No stage or rule is named ${unknown.join(' or ')}; "gatehouse explain" lists the rules`);
+  process.exit(2);
+}
 const copy: string = mkdtempSync(join(tmpdir(), 'gatehouse-switch-off-'));
 try {
   for (const file of FILES) cpSync(join(ROOT, file), join(copy, file));

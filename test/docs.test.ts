@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { generatedFiles } from '../scripts/generated-files.ts';
 import { programFor } from '../src/cli/program.ts';
 import { parseConfig } from '../src/gateway/config/load.ts';
+import { CHECKS } from '../src/lab/checks/index.ts';
 import { gatehouse, projectRoot } from './support/command.ts';
 import { blocksOf, configsOf, markdownIn, pages, read } from './support/manual.ts';
 
@@ -14,6 +15,22 @@ const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: pro
 describe('the manual', () => {
   it.each([...generatedFiles()])('%s is what "npm run generate" writes', (path, text) => {
     expect(read(path) === text).toBe(true);
+  });
+
+  it('links only to headings that exist', () => {
+    const anchorsOf = (page) =>
+      (read(page).match(/^#+ .*/gm) ?? []).map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/^#+ |[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+    const broken = pages.flatMap((page) =>
+      [...read(page).matchAll(/\]\(([\w./-]*)#([\w-]+)\)/g)]
+        .filter(([, path, anchor]) => !anchorsOf(path ? join(dirname(page), path) : page).includes(anchor))
+        .map(([link]) => `${page}: ${link}`),
+    );
+    expect(broken).toEqual([]);
   });
 
   it('links only to pages that exist, and the README to every page', () => {
@@ -27,6 +44,14 @@ describe('the manual', () => {
     expect(
       markdownIn('docs').filter((page) => !links.some(([from, to]) => from === 'README.md' && to === page)),
     ).toEqual([]);
+  });
+
+  it('lists every check of the lab as the source has it', () => {
+    const rowOf = ({ id, claim, effect, trippedBy }) =>
+      `| \`${id}\` | ${claim} | ${effect} | ${trippedBy.map((name) => `\`${name}\``).join(', ')} |`;
+    const rows = CHECKS.filter(({ trippedBy }) => trippedBy.length > 0).map(rowOf);
+    const shown = read('docs/lab.md').match(/^\| `.* \| (?:reads|calls|disrupts) \| .*/gm);
+    expect(shown.sort(), 'Put these rows in the tables of docs/lab.md').toEqual(rows.sort());
   });
 
   it('shows configurations that load', async () => {

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { projectFiles } from '../scripts/project-files.ts';
 import { officialServer, projectRoot, temporaryFolder } from './support/command.ts';
 
 const run = async (cwd, command, ...args) => (await promisify(execFile)(command, args, { cwd })).stdout;
@@ -14,18 +15,7 @@ const source = join(workspace, 'source');
 
 // A copy, because packing runs the build, and other tests are using this checkout's.
 beforeAll(async () => {
-  const files = await run(
-    projectRoot,
-    'git',
-    'ls-files',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '--deduplicate',
-  );
-  const deleted = await run(projectRoot, 'git', 'ls-files', '--deleted');
-  for (const file of files.split('\n').filter((name) => !deleted.split('\n').includes(name)))
-    cpSync(join(projectRoot, file), join(source, file));
+  for (const file of projectFiles()) cpSync(join(projectRoot, file), join(source, file));
   await run(source, 'git', 'init', '--quiet');
   await run(source, 'git', 'add', '.');
   await run(
