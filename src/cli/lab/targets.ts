@@ -8,7 +8,7 @@ import { asObject, isArray } from '../../protocol/json.ts';
 import { didYouMean } from '../../protocol/suggest.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { Redactor } from '../../rules/secret/redactor.ts';
-import { clientTlsOptions } from '../../transport/tls/settings.ts';
+import { plainClientTlsOptions } from '../../transport/tls/settings.ts';
 import { warn } from '../command.ts';
 import { loadConfigFile } from '../config-file.ts';
 import { confinedIfAsked, type PreparedTarget } from './confinement.ts';
@@ -58,7 +58,7 @@ export function targetOf(name: string, server: ServerSettings): LiveTarget {
     };
   }
   const transport = type && (type === 'sse' ? 'sse' : 'http');
-  return { kind: 'url', name, credentials, url, headers, transport, tls: tls && clientTlsOptions(tls, warn) };
+  return { kind: 'url', name, credentials, url, headers, transport, tls: tls && plainClientTlsOptions(tls, warn) };
 }
 
 async function savedTarget(file: string, name: string = basename(file)): Promise<Target> {

@@ -60,12 +60,20 @@ export function serverTlsOptions(settings: TlsSettings, warn: (message: string) 
   };
 }
 
-/** Throws a `UserError` for settings that cannot be honoured, so start-up can call it to check them. */
-export function clientTlsOptions(settings: UpstreamTlsSettings, warn?: (message: string) => void): ConnectionOptions {
+/** As plain options, for a caller that varies them: beside a ready `secureContext`, Node ignores every other. */
+export function plainClientTlsOptions(
+  settings: UpstreamTlsSettings,
+  warn?: (message: string) => void,
+): ConnectionOptions {
   const { ca, cert, key, postQuantum } = settings;
   if ((cert === undefined) !== (key === undefined)) throw new UserError('tls.cert and tls.key must be set together.');
   const pems = { ca: readPem('ca', ca), cert: readPem('cert', cert), key: readPem('key', key) };
-  const secureContext = createSecureContext(checked({ ...keyExchange(postQuantum, warn), ...pems }));
   // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot switch verification off.
-  return { secureContext, rejectUnauthorized: true };
+  return { ...checked({ ...keyExchange(postQuantum, warn), ...pems }), rejectUnauthorized: true };
+}
+
+/** Throws a `UserError` for settings that cannot be honoured, so start-up can call it to check them. */
+export function clientTlsOptions(settings: UpstreamTlsSettings, warn?: (message: string) => void): ConnectionOptions {
+  const { rejectUnauthorized, ...options } = plainClientTlsOptions(settings, warn);
+  return { secureContext: createSecureContext(options), rejectUnauthorized };
 }
