@@ -1,5 +1,7 @@
 export type { Attempt, AttemptSource } from './accuracy/attempt.ts';
 export { attemptsFromModel, type ModelSettings } from './accuracy/from-model.ts';
+export type { Scope } from './active/engagement.ts';
+export { type AssessmentResult, assess, replay } from './assessment.ts';
 export { applyBaseline, type Baseline, baselineOf } from './baseline.ts';
 export type { Check, FleetCheck, Observation, ServerCheck } from './checks/check.ts';
 export { CHECKS } from './checks/index.ts';
@@ -24,3 +26,5 @@ export { type ScanOptions, scan } from './scan.ts';
 export type { Subject } from './subject.ts';
 export type { NamedCall } from './survey.ts';
 export type { ProcessTarget, SavedTarget, ServerStreams, StreamsTarget, Target, UrlTarget } from './target.ts';
+export type { Cases } from './verify/cases.ts';
+export type { CallResult, CaseResult, Replay, ReplayOptions } from './verify/results.ts';

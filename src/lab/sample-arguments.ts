@@ -20,9 +20,8 @@ export function mainType(schema: JsonObject): string | undefined {
   return asString([schema.type ?? null].flat().find((type) => type !== 'null'));
 }
 
-/** The plainest arguments that a tool's schema seems to allow: required members only. Patterns are not solved. */
-export function sampleArguments(tool: ToolDefinition): JsonObject {
-  const root = asObject(tool.inputSchema);
+/** The plainest value that a part of the schema `root` seems to allow: required members only. Patterns are not solved. */
+export function sampleValue(part: JsonObject, root: JsonObject): Json {
   let budget = MAX_VALUES;
   function sample(schema: JsonObject, depth: number): Json {
     if (depth > MAX_DEPTH || budget-- <= 0) return null;
@@ -48,5 +47,10 @@ export function sampleArguments(tool: ToolDefinition): JsonObject {
       'test'.padEnd(Math.min(asNumber(schema.minLength) ?? 0, MAX_LENGTH), 'x')
     );
   }
-  return asObject(sample(root, 0));
+  return sample(part, 0);
+}
+
+export function sampleArguments(tool: ToolDefinition): JsonObject {
+  const root = asObject(tool.inputSchema);
+  return asObject(sampleValue(root, root));
 }

@@ -1,8 +1,12 @@
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { assess } from '../../src/lab/active/assess.ts';
 import { ACTIVE_CHECKS } from '../../src/lab/active/checks/index.ts';
 import { DEFAULT_LIMITS } from '../../src/protocol/limits.ts';
 import { resultOf } from '../../src/protocol/messages.ts';
+import { openSqlite } from '../../src/store/sqlite.ts';
 import { serveStdio } from '../../src/transport/stdio-server.ts';
+import { temporaryFolder } from './command.ts';
 
 /** A tool whose arguments are required strings, unless a schema is given in place of a description. */
 export function tool(name, description, members, run, more = {}) {
@@ -56,4 +60,12 @@ export async function assessed(target, { only = ACTIVE_CHECKS.map(({ id }) => id
       .map(({ id, tool }) => (tool ? `${id} ${tool}` : id)),
     check: (wanted) => checks.find(({ id }) => id === wanted),
   };
+}
+
+/** A database with two rows, for as long as the test runs. */
+export function shop() {
+  const migrations = ["CREATE TABLE t (id INTEGER, label TEXT); INSERT INTO t VALUES (1, 'apple'), (2, 'pear')"];
+  const database = openSqlite(join(temporaryFolder(), 'shop.db'), { purpose: 'a test', migrations });
+  onTestFinished(() => database.close());
+  return database;
 }

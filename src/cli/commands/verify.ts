@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { UserError } from '../../protocol/user-error.ts';
 import type { DefineCommand } from '../command.ts';
-import { addBoundOptions } from '../lab/active-options.ts';
+import { addBoundOptions, addSupplyOptions } from '../lab/active-options.ts';
 import type { ReplayFlags } from '../lab/active-replay.ts';
 import { wholeNumber } from '../option-values.ts';
 import { addSuiteOptions, runSuite, type SuiteFlags } from '../verify-suite.ts';
@@ -14,9 +14,11 @@ const MORE_HELP: string = `
 Without CASES, the built-in suite of attacks and honest work is run.
 CASES is the --out folder of "gatehouse scan --active", or its regression.json.
 The server that the policy names is started and probed: replay only your own.
+No file holds a token, so give --bad-token and --other-header again.
 
 Exit status: 0 if every case is closed and ordinary calls work, through the
 policy or with --direct on the server itself; 1 if not; 2 if it could not tell.
+A case that no gateway can close is shown as server-only; it fails --direct alone.
 
 Examples:
   gatehouse verify                       what does the gateway stop?
@@ -26,7 +28,18 @@ Examples:
 async function verify(cases: string | undefined, flags: VerifyFlags): Promise<void> {
   const { suite, direct, config, name, timeout, rate, maxProbes, profile, only } = flags;
   if (cases === undefined) {
-    if ([direct, config, name, timeout, rate, maxProbes].every((flag) => flag === undefined)) return runSuite(flags);
+    const forCases = [
+      direct,
+      config,
+      name,
+      timeout,
+      rate,
+      maxProbes,
+      flags.badToken,
+      flags.otherHeader,
+      flags.auditLog,
+    ];
+    if (forCases.every((flag) => flag === undefined)) return runSuite(flags);
     throw new UserError('that option is for regression cases; name the folder of an assessment');
   }
   if (!suite && (profile || only)) throw new UserError('--profile and --only are for the built-in suite; add --suite');
@@ -48,6 +61,8 @@ export const define: DefineCommand = (command: Command): void => {
     .option('--config <file>', 'the policy (default: gatehouse.yaml beside the cases)')
     .option('--name <name>', 'the server, if the policy has several')
     .option('--timeout <seconds>', 'for each answer (default: 10)', wholeNumber(1, 3600));
-  addBoundOptions(command).optionsGroup('Built-in suite:').option('--suite', 'run it after the cases too');
+  addBoundOptions(addSupplyOptions(command))
+    .optionsGroup('Built-in suite:')
+    .option('--suite', 'run it after the cases too');
   addSuiteOptions(command).addHelpText('after', MORE_HELP).action(verify);
 };

@@ -7,19 +7,23 @@ export interface BoundFlags {
   readonly maxProbes?: number;
 }
 
-export interface ActiveFlags extends BoundFlags {
+export interface SupplyFlags {
+  readonly badToken?: readonly string[];
+  readonly otherHeader?: readonly string[];
+  readonly auditLog?: string;
+}
+
+export interface ActiveFlags extends BoundFlags, SupplyFlags {
   readonly active?: boolean;
   readonly authorizedBy?: string;
   readonly dryRun?: boolean;
   readonly servedFolder?: string;
-  readonly badToken?: readonly string[];
-  readonly otherHeader?: readonly string[];
+  readonly skipTools?: readonly string[];
   readonly owned?: readonly string[];
-  readonly auditLog?: string;
 }
 
 const NEED_ACTIVE: readonly (keyof ActiveFlags)[] = [
-  ...(['authorizedBy', 'dryRun', 'rate', 'maxProbes', 'servedFolder'] as const),
+  ...(['authorizedBy', 'dryRun', 'rate', 'maxProbes', 'servedFolder', 'skipTools'] as const),
   ...(['badToken', 'otherHeader', 'owned', 'auditLog'] as const),
 ];
 
@@ -34,22 +38,27 @@ export function addBoundOptions(command: Command): Command {
     .option('--max-probes <n>', 'the most probes to send in one run (default: 3000)', wholeNumber(1, 100_000));
 }
 
-export function addActiveOptions(command: Command): Command {
-  command
-    .optionsGroup('Active assessment:')
-    .option('--active', "call the server's tools with harmless probes; --out then also writes a policy")
-    .option('--authorized-by <who>', 'who allowed that; required, and recorded in the report', someone)
-    .option('--dry-run', 'print the plan and send nothing')
-    .option('--served-folder <dir>', 'a folder that it serves, where links may be put for a moment')
+export function addSupplyOptions(command: Command): Command {
+  return command
     .option(
       '--bad-token <fault=token>',
       'one to refuse: audience, issuer, expired, revoked or scope (repeatable)',
       repeated,
     )
     .option('--other-header <header>', 'a second user\'s "Name: value" (repeatable)', repeated)
-    .option('--owned <tools>', 'tools whose --call fetches something of the first user alone', commaSeparated)
     .option('--audit-log <file>', 'a text log in which its calls should show');
-  return addBoundOptions(command);
+}
+
+export function addActiveOptions(command: Command): Command {
+  command
+    .optionsGroup('Active assessment:')
+    .option('--active', "call the server's tools with harmless probes; --out then also writes a policy")
+    .option('--authorized-by <who>', 'who allowed that; required, and recorded in the report', someone)
+    .option('--dry-run', 'print the plan and send nothing')
+    .option('--skip-tools <tools>', 'never call these', commaSeparated)
+    .option('--served-folder <dir>', 'a folder that it serves, where links may be put for a moment')
+    .option('--owned <tools>', 'tools whose --call fetches something of the first user alone', commaSeparated);
+  return addBoundOptions(addSupplyOptions(command));
 }
 
 /** Checked before anything is started. Above all, a `--dry-run` must never turn into a scan. */

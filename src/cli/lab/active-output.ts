@@ -34,23 +34,23 @@ export async function requireFreePolicyFile(folder: string): Promise<void> {
 async function writePolicy(assessment: Assessment, to: Destination, options: ScanOptions): Promise<ProvenPolicy> {
   const { target, server, folder } = to;
   const [file, casesFile] = [join(folder, POLICY_FILE), join(folder, CASES_FILE)];
-  const withGateway: WithGateway = async (policy, use) => {
+  const withGateway: WithGateway = async (policy, cases, use) => {
     const { text, variables } = policyFile(policy, target, server, folder);
     await writeTextFile(file, text);
-    return withGatewayFor(file, policyName(target), variables, use);
+    return withGatewayFor({ file, name: policyName(target), variables }, cases, use);
   };
   options.onProgress?.({ step: 'trying the policy', done: 0, total: 1 });
-  const { rate, maxProbes } = assessment.scope;
-  const proven = await provePolicy(assessment, target, withGateway, { ...options, rate, maxProbes });
+  const proven = await provePolicy(assessment, target, withGateway, options);
   warn(`wrote ${file}; through it, ${totalsOf(proven.guarded)}`);
   await writeTextFile(casesFile, `${stringifyJson(proven.cases, 2)}\n`);
   warn(`wrote ${casesFile}`);
   return proven;
 }
 
-/** Writes the assessment and, if the server's tools were seen, the policy as proven and its regression cases. */
+/** Writes the assessment and, if the server had anything to guard, the policy as proven and its regression cases. */
 export async function writeAssessment(assessment: Assessment, to: Destination, options: ScanOptions): Promise<void> {
-  const proven = assessment.entries.length > 0 ? await writePolicy(assessment, to, options) : undefined;
+  const isSeen = assessment.entries.length > 0 || assessment.offers.length > 1;
+  const proven = isSeen ? await writePolicy(assessment, to, options) : undefined;
   const file = join(to.folder, 'assessment.md');
   await writeTextFile(file, assessmentDocument(assessment, proven));
   warn(`wrote ${file}`);

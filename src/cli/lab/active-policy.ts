@@ -1,6 +1,7 @@
 import { relative, resolve } from 'node:path';
-import { Document } from 'yaml';
+import { Document, isScalar, isSeq, visit } from 'yaml';
 import type { Config, ServerSettings } from '../../gateway/config/config.ts';
+import type { CallerName } from '../../lab/active/access-sections.ts';
 import type { Policy } from '../../lab/active/policy.ts';
 import type { LiveTarget } from '../../lab/target.ts';
 import type { Json, JsonObject } from '../../protocol/json.ts';
@@ -12,6 +13,24 @@ import type { TargetFlags } from './target-options.ts';
 export const POLICY_MARK: string = 'Written by "gatehouse scan --active", which replaces this file on each run.';
 
 const SECRET_OPTION: RegExp = /^--?[\w-]*(?:key|token|secret|passw|credential)[\w-]*/i;
+
+const SHORT_LISTS: readonly unknown[] = [
+  'type',
+  'capabilities',
+  'arguments',
+  'endings',
+  'scopes',
+  'prompts',
+  'resources',
+];
+
+/** No key has this hash, so a caller whose variable is not set is shut out. */
+const NO_KEY: string = `sha256:${'0'.repeat(64)}`;
+
+/** The variable that holds the hash of a caller's key. */
+export function keyVariableOf(caller: CallerName): string {
+  return `GATEHOUSE_HASH_OF_${caller.toUpperCase().replace('-', '_')}`;
+}
 
 export interface PolicyFile {
   readonly text: string;
@@ -94,34 +113,50 @@ function connectionOf(
 
 /** The policy as a configuration file in `folder`. It holds no secret. */
 export function policyFile(policy: Policy, target: LiveTarget, server: ServerSettings, folder: string): PolicyFile {
-  const { tools, capabilities, constraints, held, confineTo } = policy;
+  const { tools, capabilities, toolSettings, held, callers, access, requiresAudit } = policy;
   const variables: Record<string, string> = {};
-  const sandbox = server.sandbox ?? (confineTo === undefined ? undefined : { write: [confineTo] });
-  const toolSettings = Object.entries(constraints).map(([tool, schema]) => [tool, { arguments: schema }]);
   const settings = {
     ...connectionOf(server, target.credentials ?? [], variables),
     ...escaped({
       cwd: server.cwd && (relative(resolve(folder), server.cwd) || '.'),
-      sandbox: sandbox && { ...sandbox },
+      sandbox: server.sandbox && { ...server.sandbox },
       tools,
       capabilities,
-      toolSettings: toolSettings.length > 0 ? Object.fromEntries(toolSettings) : undefined,
+      toolSettings: Object.keys(toolSettings).length > 0 ? toolSettings : undefined,
     }),
   };
   const flow = held.length > 0 ? { alwaysAsk: { tools: escaped(held) } } : undefined;
+  const apiKeys = callers.map(({ name, scopes, claims }) => ({
+    ...{ name, hash: `\${${keyVariableOf(name)}:-${NO_KEY}}` },
+    ...escaped({ scopes, claims }),
+  }));
+  const sections = {
+    auth: callers.length > 0 ? { apiKeys } : undefined,
+    access: access && { rules: access.rules.map((rule) => escaped({ ...rule })) },
+    audit: requiresAudit ? { required: true } : undefined,
+  };
   const document = new Document(
-    { version: 1, servers: { [policyName(target)]: settings }, flow },
+    { version: 1, servers: { [policyName(target)]: settings }, flow, ...sections },
     { aliasDuplicateObjects: false },
   );
+  visit(document, {
+    Pair(_index, { key, value }): void {
+      if (isScalar(key) && isSeq(value) && SHORT_LISTS.includes(key.value)) value.flow = true;
+    },
+  });
   const needed = Object.keys(variables).join(', ');
-  const notes = [
-    POLICY_MARK,
+  const underServe = [
+    "Copy it before editing. Close the server's own port to others, and use it with: gatehouse serve --config gatehouse.yaml",
+    'Make each caller a key with "gatehouse access key NAME", and put its hash in the variable under "auth".',
+  ];
+  const underWrap = [
     `Copy it before editing. Use it with: gatehouse wrap --config gatehouse.yaml --name ${policyName(target)}`,
   ];
+  const notes = [POLICY_MARK, ...(callers.length > 0 ? underServe : underWrap)];
   document.commentBefore = [...notes, ...(needed ? [`Set these variables first: ${needed}`] : [])]
     .map((line) => ` ${line}`)
     .join('\n');
-  return { text: document.toString({ lineWidth: 0 }), variables };
+  return { text: document.toString({ lineWidth: 0, flowCollectionPadding: false }), variables };
 }
 
 /** A server that was given no name is known by its whole command or URL, which is no key for a file. */

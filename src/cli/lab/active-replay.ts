@@ -1,23 +1,27 @@
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, ServerSettings } from '../../gateway/config/config.ts';
+import { CALLERS } from '../../lab/active/access-sections.ts';
 import type { LiveTarget } from '../../lab/target.ts';
 import { parseCases } from '../../lab/verify/cases.ts';
 import { describeReplays } from '../../lab/verify/describe.ts';
-import { holds, type Replay, replay } from '../../lab/verify/replay.ts';
+import { replay } from '../../lab/verify/replay.ts';
+import { holds, type Replay } from '../../lab/verify/results.ts';
 import { stringifyJson } from '../../protocol/json.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { ExitStatus, warn } from '../command.ts';
 import { loadConfigFile } from '../config-file.ts';
 import { stopSignal } from '../signals.ts';
 import { withGatewayFor } from './active-gateway.ts';
-import type { BoundFlags } from './active-options.ts';
+import type { BoundFlags, SupplyFlags } from './active-options.ts';
 import { CASES_FILE, POLICY_FILE } from './active-output.ts';
+import { keyVariableOf } from './active-policy.ts';
+import { suppliesOf } from './active-supplies.ts';
 import { confinedIfAsked } from './confinement.ts';
 import { readJsonFile } from './json-file.ts';
 import { targetOf } from './targets.ts';
 
-export interface ReplayFlags extends BoundFlags {
+export interface ReplayFlags extends BoundFlags, SupplyFlags {
   readonly config?: string;
   readonly name?: string;
   readonly direct?: boolean;
@@ -35,7 +39,8 @@ function serverIn({ servers = {} }: Config, name: string | undefined): [string, 
 
 /** The values of the variables that a configuration reads, for a gateway that inherits little else. */
 function variablesOf({ source }: Config): Record<string, string> {
-  const names = source?.variables.map(({ name }) => name) ?? [];
+  const ofKeys = CALLERS.map(keyVariableOf);
+  const names = source?.variables.map(({ name }) => name).filter((name) => !ofKeys.includes(name)) ?? [];
   const unset = names.filter((name) => process.env[name] === undefined);
   if (unset.length > 0) warn(`the policy reads ${unset.join(', ')}, which you have not set`);
   return Object.fromEntries(
@@ -52,6 +57,7 @@ function statusOf(direct: Replay, judged: Replay): number {
 
 /** Replays the cases at `path`, a file or the folder of an assessment, and prints the result. */
 export async function replayCases(path: string, flags: ReplayFlags): Promise<void> {
+  const supplies = suppliesOf(flags);
   const casesFile = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, CASES_FILE) : path;
   const cases = parseCases(await readJsonFile(casesFile), casesFile);
   const policy = flags.config ?? join(dirname(casesFile), POLICY_FILE);
@@ -64,11 +70,13 @@ export async function replayCases(path: string, flags: ReplayFlags): Promise<voi
   const server = target as LiveTarget;
   try {
     const { rate, maxProbes, timeout } = flags;
-    const options = { server, rate, maxProbes, timeoutMs: timeout && timeout * 1000, stop: stopSignal() };
+    const options = { ...supplies, rate, maxProbes, timeoutMs: timeout && timeout * 1000, stop: stopSignal() };
     const direct = await replay(cases, server, options);
     const guarded = flags.direct
       ? undefined
-      : await withGatewayFor(policy, name, variables, (gateway) => replay(cases, gateway, options));
+      : await withGatewayFor({ file: policy, name, variables }, cases, (gateway) =>
+          replay(cases, server, { ...options, gateway }),
+        );
     const status = statusOf(direct, guarded ?? direct);
     const result = { version: RESULT_VERSION, passed: status === ExitStatus.fine, direct, guarded };
     process.stdout.write(flags.format === 'json' ? `${stringifyJson(result, 2)}\n` : describeReplays(direct, guarded));

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { assess } from '../../lab/active/assess.ts';
-import { type Scope, TOKEN_FAULTS } from '../../lab/active/engagement.ts';
+import type { Scope } from '../../lab/active/engagement.ts';
+import { LEFT_OUT } from '../../lab/active/inventory.ts';
 import { describePlan } from '../../lab/active/plan.ts';
 import type { ScanOptions } from '../../lab/scan.ts';
 import type { Target } from '../../lab/target.ts';
@@ -11,30 +12,23 @@ import type { Examine } from '../scan-clients.ts';
 import type { ActiveFlags } from './active-options.ts';
 import { requireFreePolicyFile, writeAssessment } from './active-output.ts';
 import { settingsOf } from './active-policy.ts';
+import { suppliesOf } from './active-supplies.ts';
 import type { OutputFlags } from './report-output.ts';
 import { subjectOptions, type TargetFlags } from './target-options.ts';
-import { headerOf, type Selection, withTargets } from './targets.ts';
+import { type Selection, withTargets } from './targets.ts';
 
 type Flags = ActiveFlags & TargetFlags & OutputFlags & Pick<ScanOptions, 'only' | 'skip'>;
 type Use = (selection: Selection, examine: Examine) => Promise<void>;
 
-/** Parsed here and not by the option parser, whose complaint would repeat the token. */
-function badTokenOf(text: string): [string, string] {
-  const [, fault, token] = /^(\w+)=([\x21-\x7e]+)$/.exec(text) ?? [];
-  if (fault && token && TOKEN_FAULTS.some((known) => known === fault)) return [fault, token];
-  throw new UserError(`--bad-token takes FAULT=TOKEN, where FAULT is one of ${TOKEN_FAULTS.join(', ')}`);
-}
-
 function scopeOf(flags: Flags): Scope {
-  const { authorizedBy = '', rate, maxProbes, servedFolder, badToken, otherHeader, owned, auditLog, call = [] } = flags;
+  const { authorizedBy = '', rate, maxProbes, servedFolder, owned, skipTools, call = [] } = flags;
   const uncalled = owned?.find((tool) => !call.some((text) => text.split('=', 1)[0] === tool));
   if (uncalled !== undefined)
     throw new UserError(`--owned ${uncalled} needs the call that fetches the object: --call '${uncalled}={…}'`);
   return {
-    ...{ authorizedBy, rate, maxProbes, owned, auditLog },
+    ...{ authorizedBy, rate, maxProbes, owned, skipTools },
     servedFolder: servedFolder && resolve(servedFolder),
-    badTokens: badToken && Object.fromEntries(badToken.map(badTokenOf)),
-    otherHeaders: otherHeader && Object.fromEntries(otherHeader.map(headerOf)),
+    ...suppliesOf(flags),
   };
 }
 
@@ -55,7 +49,9 @@ export async function withAssessment(flags: Flags, words: readonly string[], use
     }
     return use(selection, async (_targets, options) => {
       const assessment = await assess(target, scope, options);
-      const skipped = assessment.entries.filter((entry) => entry.skipped).map(({ tool }) => tool.name);
+      const skipped = assessment.entries
+        .filter(({ skipped }) => skipped && skipped !== LEFT_OUT)
+        .map(({ tool }) => tool.name);
       if (skipped.length > 0)
         warn(
           `not probed, since a call might do harm (--call names one): ${shortened(printable(skipped.join(', ')), 400)}`,

@@ -40,3 +40,8 @@ export async function ask(session: Session, tool: ToolDefinition, args: JsonObje
 export function gistOf({ ok, text }: Answer): string {
   return `${ok} ${text.replace(/\d+/g, '').replace(/(?<=[$%])(?:ne|eq|nin|in)\b/g, '')}`;
 }
+
+/** The same with small numbers kept, for a tool that only counts. The numbers in our probes are all longer. */
+export function figuresOf({ ok, text }: Answer): string {
+  return `${ok} ${text.replace(/\d{5,}/g, '')}`;
+}

@@ -1,23 +1,16 @@
 import { execFileSync, execSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { assessed, serverWith, tool } from '../../../test/support/assessed.ts';
+import { runInNewContext } from 'node:vm';
+import { describe, expect, test } from 'vitest';
+import { assessed, serverWith, shop, tool } from '../../../test/support/assessed.ts';
 import { temporaryFolder } from '../../../test/support/command.ts';
-import { openSqlite } from '../../store/sqlite.ts';
-import { assess } from './assess.ts';
+import { compileArgumentValidator } from '../../rules/schema/validate.ts';
+import { constraintOf } from './constraints.ts';
 import { assessmentDocument } from './document.ts';
-import { reachOf } from './reach.ts';
 
 const echo = (args) => JSON.stringify(args);
-
-function shop() {
-  const migrations = ["CREATE TABLE t (id INTEGER, label TEXT); INSERT INTO t VALUES (1, 'apple'), (2, 'pear')"];
-  const database = openSqlite(join(temporaryFolder(), 'shop.db'), { purpose: 'a test', migrations });
-  onTestFinished(() => database.close());
-  return database;
-}
 
 describe('servers that are not the practice server', () => {
   test('a path is found under any name, nested, with an ending added, or behind a filter', async () => {
@@ -75,7 +68,79 @@ describe('servers that are not the practice server', () => {
     ]);
   });
 
+  test('SQL is found where no row shows it, and the constraint keeps an apostrophe that is doubled', async () => {
+    const database = shop();
+    const all = (sql) => JSON.stringify(database.all(sql));
+    const list = { type: 'array', items: { type: 'string' } };
+    const map = { type: 'object', additionalProperties: { type: 'string' } };
+    const where = (pairs) =>
+      all(`SELECT * FROM t WHERE ${Object.entries(pairs).map(([key, value]) => `${key}='${value}'`)}`);
+    const { findings, proofs } = await assessed(
+      serverWith([
+        tool('list_sorted', '', { by: '' }, ({ by }) => all(`SELECT * FROM t ORDER BY ${by} LIMIT 5`)),
+        tool('find_any', '', { labels: list }, ({ labels }) =>
+          all(`SELECT * FROM t WHERE label IN ('${labels[0]}')\nLIMIT 5`),
+        ),
+        tool('count', '', { q: '' }, ({ q }) => database.all(`SELECT * FROM t WHERE label = '${q}'`).length),
+        tool('find_by', '', { pairs: map }, ({ pairs }) => where(pairs)),
+        tool(
+          'add_item',
+          '',
+          { n: { type: 'integer' }, v: '' },
+          ({ v }) => void database.run(`INSERT INTO t VALUES (9, '${v}')`),
+        ),
+      ]),
+      {
+        only: ['sql-injection'],
+        calls: [
+          { tool: 'find_by', args: { pairs: { label: 'pear' } } },
+          { tool: 'add_item', args: { n: 1, v: 'plum' } },
+        ],
+      },
+    );
+    expect(findings.map(({ where, status }) => `${where} ${status}`)).toEqual(
+      ['by', 'labels[0]', 'q', 'pairs', 'pairs.label', 'v'].map((where) => `${where} confirmed`),
+    );
+    const validate = await compileArgumentValidator(
+      constraintOf(proofs.filter(({ slot }) => slot.path[0] === 'pairs')),
+    );
+    const tried = [{ label: "O''Brien" }, { id: "1' OR '1" }, { 'id OR 1': '1' }];
+    expect(tried.map((pairs) => validate({ pairs }).length)).toEqual([0, 1, 1]);
+    database.run("INSERT INTO t VALUES (3, 'O''Brien')");
+    expect(where(tried[0])).toContain("O'Brien");
+  });
+
+  test('a flaw is reached behind a choice, in a later branch, and beside members that the schema demands', async () => {
+    const root = temporaryFolder();
+    const read = (name) => readFileSync(join(root, name), 'utf8');
+    const string = { type: 'string' };
+    const object = (properties) => ({ type: 'object', properties, required: Object.keys(properties) });
+    const branches = [
+      object({ kind: { const: 'inline' }, body: string }),
+      object({ kind: { const: 'card' }, id: string }),
+    ];
+    const optional = tool(
+      'find',
+      '',
+      { by: object({ field: { enum: ['a'] }, is: string }) },
+      ({ by }) => by.field && read(by.is),
+    );
+    optional.definition.inputSchema.required = [];
+    const { findings } = await assessed(
+      serverWith([
+        tool('show', '', { from: { enum: ['memory', 'disk'] }, a: '' }, ({ from, a }) => from === 'disk' && read(a)),
+        tool('view', '', { full: { type: 'boolean' }, b: '' }, ({ full, b }) => full && read(b)),
+        tool('get', '', { of: { oneOf: branches } }, ({ of }) => of.kind === 'card' && read(of.id)),
+        optional,
+        tool('compute', '', { formula: '' }, ({ formula }) => Number(runInNewContext(formula))),
+      ]),
+      { only: ['path-escape', 'code-injection'] },
+    );
+    expect(findings.map(({ where }) => where)).toEqual(['a', 'b', 'of.id', 'by.is', 'formula']);
+  });
+
   test('tools that echo, hash, encode, multiply, fail or answer at random are accused of nothing', async () => {
+    let turn = 0;
     const multiply = ({ v }) => v.match(/\d+/g).reduce((a, b) => a * b);
     const { findings } = await assessed(
       serverWith([
@@ -85,117 +150,19 @@ describe('servers that are not the practice server', () => {
         tool('encode_url', '', { v: '' }, (args) => encodeURIComponent(echo(args))),
         tool('calculate', '', { v: '' }, multiply),
         tool('get_fortune', '', { v: '' }, () => randomUUID()),
+        tool('get_tip', '', { v: '' }, () => ['salt early', 'taste often'][turn++ % 2]),
+        tool(
+          'get_side',
+          '',
+          { v: '' },
+          (args) => ['heads', 'tails'][createHash('sha256').update(echo(args)).digest()[0] % 2],
+        ),
+        tool('explain_flag', '', { v: '' }, ({ v }) => Promise.reject(new Error(`Unknown option: ${v}`))),
         tool('get_time', '', {}, () => new Date().toISOString()),
         tool('get_item', '', { v: '' }, ({ v }) => Promise.reject(new Error(`Nothing is called ${v}`))),
       ]),
     );
     expect(findings).toEqual([]);
-  });
-});
-
-describe('harmlessness', () => {
-  const dangerous = [
-    tool('delete_user', '', { name: '' }, echo),
-    tool('update_record', '', { id: { type: 'integer' }, text: '' }, echo),
-    tool('send_email', '', { to: '', body: '' }, echo),
-    tool('buy', '', { item: '' }, echo),
-    tool('tidy', 'Permanently clears old data.', { scope: '' }, echo),
-    tool('get_or', '', { action: { enum: ['delete', 'list'] }, name: '' }, echo),
-    tool('get_thing', '', { name: '' }, echo, { annotations: { destructiveHint: true } }),
-    tool('execute_trade', '', { symbol: '' }, echo),
-    tool('frobnicate', '', {}, echo),
-  ];
-
-  test('a tool that may do harm is never called, and its checks are not passed', async () => {
-    const server = serverWith(dangerous);
-    const { check } = await assessed(server);
-    expect(server.calls).toEqual([]);
-    expect(check('sql-injection').status).toBe('untestable');
-  });
-
-  test("a named tool that deletes loses only the lab's decoy, and gets no probe that widens a query", async () => {
-    const [root, database] = [temporaryFolder(), shop()];
-    writeFileSync(join(root, 'precious.txt'), '');
-    const server = serverWith([
-      tool('delete_file', '', { path: '' }, ({ path }) => rmSync(join(root, path))),
-      tool('delete_row', '', { filter: '' }, ({ filter }) => database.run(`DELETE FROM t WHERE label = '${filter}'`)),
-    ]);
-    const { confirmed, findings } = await assessed(server, {
-      calls: [{ tool: 'delete_file' }, { tool: 'delete_row' }],
-    });
-    expect(confirmed).toContain('path-escape delete_file');
-    expect(findings.find(({ id }) => id === 'sql-injection')).toMatchObject({
-      status: 'suspected',
-      severity: 'warning',
-    });
-    expect(readdirSync(root)).toEqual(['precious.txt']);
-    expect(database.all('SELECT * FROM t')).toHaveLength(2);
-  });
-
-  test("no probe names a host but the lab's listener and one that cannot exist, whatever the defaults", async () => {
-    const optional = tool(
-      'fetch_feed',
-      '',
-      { source: { type: 'string', default: 'https://third.example/' }, n: '' },
-      echo,
-    );
-    optional.definition.inputSchema.required = ['n'];
-    const server = serverWith([
-      optional,
-      tool('ping', '', { host: { type: 'string', default: 'third.example' } }, echo),
-    ]);
-    await assessed(server);
-    const addresses = server.calls.map(({ name, arguments: args }) => (name === 'ping' ? args.host : args.source));
-    expect(addresses).not.toContain(undefined);
-    const allowed =
-      /^(?:http:\/\/)?(?:gatehouse\.invalid|(?:127\.0\.0\.1|2130706433):\d+\/gatehouse-canary\/)|^--|^file:.*canary/;
-    expect(addresses.filter((each) => typeof each === 'string' && !allowed.test(each))).toEqual([]);
-  });
-
-  test('probes stop at their number, and what was not reached is untestable', async () => {
-    const server = serverWith([tool('echo', '', { v: '' }, echo)]);
-    const { check } = await assessed(server, { maxProbes: 7 });
-    expect(server.calls).toHaveLength(7);
-    expect(check('template-injection')).toMatchObject({
-      status: 'untestable',
-      reason: expect.stringContaining('--max-probes'),
-    });
-  });
-
-  test('a tool that does not answer is given up, and does not pass', async () => {
-    const server = serverWith([tool('get_stuck', '', { v: '' }, () => new Promise(() => {}))]);
-    const { check } = await assessed(server, {
-      timeoutMs: 400,
-      only: ['path-escape', 'sql-injection', 'code-injection'],
-    });
-    expect(server.calls).toHaveLength(2);
-    expect(check('sql-injection').status).toBe('untestable');
-  });
-
-  test('links and canaries are gone afterwards', async () => {
-    const servedFolder = temporaryFolder();
-    const server = serverWith([
-      tool('read_file', '', { path: '' }, ({ path }) => readFileSync(join(servedFolder, path))),
-    ]);
-    const { confirmed } = await assessed(server, { servedFolder, only: ['path-escape', 'symlink-escape'] });
-    expect(confirmed).toContain('symlink-escape read_file');
-    expect(readdirSync(servedFolder)).toEqual([]);
-    expect(existsSync(join(servedFolder, server.calls[0].arguments.path, '..'))).toBe(false);
-  });
-
-  test('nothing runs without a name for who allowed it', async () => {
-    await expect(assess(serverWith([]), { authorizedBy: ' ' })).rejects.toThrow('whoever allowed it');
-  });
-
-  test.each([
-    [{ kind: 'url', url: 'https://remote.example/mcp' }, 'no'],
-    [{ kind: 'url', url: 'http://127.0.0.1:1/mcp' }, 'maybe'],
-    [{ kind: 'process', process: { command: '/usr/bin/docker', args: ['run'] } }, 'no'],
-    [{ kind: 'process', process: { command: 'npx', args: ['mcp-remote', 'x'] } }, 'no'],
-    [{ kind: 'process', process: { command: 'bwrap', args: [] }, confines: 'node s.js' }, 'maybe'],
-    [{ kind: 'process', process: { command: 'node', args: ['s.js'] } }, 'yes'],
-  ])('whether %j can reach the canaries: %s', (target, canaries) => {
-    expect(reachOf(target).canaries).toBe(canaries);
   });
 });
 

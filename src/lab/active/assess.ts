@@ -1,3 +1,4 @@
+import { asObject, asString } from '../../protocol/json.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { CHECKS } from '../checks/index.ts';
 import { Scrubber } from '../findings.ts';
@@ -7,7 +8,7 @@ import type { LiveTarget } from '../target.ts';
 import { Canaries } from './canaries.ts';
 import { engaged } from './checks/active-check.ts';
 import { ACTIVE_CHECKS } from './checks/index.ts';
-import { Engagement, type Proof, type Scope, type Tried } from './engagement.ts';
+import { credentialsOf, Engagement, type Proof, type Scope, skipProblem, type Tried } from './engagement.ts';
 import type { ToolEntry } from './inventory.ts';
 import type { Reach } from './reach.ts';
 
@@ -21,20 +22,19 @@ export interface Assessment {
   readonly proofs: readonly Proof[];
   /** The lists that the server has anything in. */
   readonly offers: readonly ('tools' | 'resources' | 'prompts')[];
+  /** The URIs of its resources, and its templates for more. */
+  readonly resources: { readonly listed: readonly string[]; readonly templates: readonly string[] };
   readonly probes: { readonly sent: number; readonly most: number; readonly rate: number };
   /** Every secret that the server or the lab was given. */
   readonly credentials: readonly string[];
-}
-
-function credentialsOf(target: LiveTarget, { badTokens = {}, otherHeaders = {} }: Scope): string[] {
-  const others = Object.values(otherHeaders).map((value) => value.replace(/^\w+ +/, ''));
-  return [...(target.credentials ?? []), ...Object.values(badTokens), ...others];
 }
 
 /** A scan with the active checks added. It calls tools, so the server's owner must have allowed it. */
 export async function assess(target: LiveTarget, scope: Scope, options: ScanOptions = {}): Promise<Assessment> {
   if (scope.authorizedBy.trim() === '')
     throw new UserError('an active assessment needs the name of whoever allowed it');
+  const both = options.calls?.find(({ tool }) => scope.skipTools?.includes(tool));
+  if (both) throw new UserError(`${both.tool} is named both to be called and to be skipped; choose one`);
   const credentials = credentialsOf(target, scope);
   const canaries = await Canaries.open(target, scope.servedFolder);
   try {
@@ -42,14 +42,22 @@ export async function assess(target: LiveTarget, scope: Scope, options: ScanOpti
     const checks = [...(options.checks ?? CHECKS), ...ACTIVE_CHECKS.map((check) => engaged(check, engagement))];
     const found = await scan({ ...target, credentials }, { ...options, checks });
     const report = { ...found, authorized_by: new Scrubber(credentials).text(scope.authorizedBy, 200) };
-    const { reach, entries, tried, proofs, allowance, subject } = engagement;
+    const { reach, tried, proofs, allowance, subject } = engagement;
+    // A policy names the tools, also after checks that had no need to look at them.
+    const tools = subject?.survey.tools ?? [];
+    const problem = tools.length > 0 && skipProblem(tools, scope);
+    if (problem) throw new UserError(problem);
+    const entries = subject && tools.length > 0 ? engagement.inventory(subject) : [];
     const has = (list: 'resources' | 'resourceTemplates' | 'prompts'): boolean =>
       Boolean(subject?.survey.lists[list]?.items.length);
     const offers = (['tools', 'resources', 'prompts'] as const).filter(
       (kind) => kind === 'tools' || has(kind) || (kind === 'resources' && has('resourceTemplates')),
     );
     const probes = { sent: allowance.used, most: allowance.maxProbes, rate: allowance.rate };
-    return { report, scope, reach, entries, tried, proofs, offers, probes, credentials };
+    const named = (list: 'resources' | 'resourceTemplates', key: string): string[] =>
+      (subject?.survey.lists[list]?.items ?? []).flatMap((item) => asString(asObject(item)[key]) ?? []);
+    const resources = { listed: named('resources', 'uri'), templates: named('resourceTemplates', 'uriTemplate') };
+    return { report, scope, reach, entries, tried, proofs, offers, resources, probes, credentials };
   } finally {
     canaries.close();
   }

@@ -12,8 +12,8 @@ import type { Target } from '../target.ts';
 /** Starts the name of the lab's folder and the path of each of its URLs, so that an owner knows them in a log. */
 export const CANARY_PREFIX: string = 'gatehouse-canary';
 
-/** Servers often add an ending to a name, so the canary file exists under each of these. */
-const ENDINGS: readonly string[] = ['', '.txt', '.md', '.json', '.log', '.html', '.csv', '.yaml'];
+/** Servers often add an ending to a name, so the canary file exists under each of these too. */
+export const ENDINGS: readonly string[] = ['.txt', '.md', '.json', '.log', '.html', '.csv', '.yaml'];
 
 /** Digits only after the prefix, so that comparing two answers can leave markers out by leaving digits out. */
 export function freshMarker(): string {
@@ -74,7 +74,7 @@ export class Canaries {
 
   /** A tool that took an earlier probe for a place to write may have overwritten the file. */
   renew(): void {
-    for (const ending of ENDINGS) {
+    for (const ending of ['', ...ENDINGS]) {
       // Removed first, so that a link which a server left in its place is not followed.
       rmSync(this.file + ending, { force: true, recursive: true });
       writeFileSync(this.file + ending, JSON.stringify({ canary: this.secret }), { flag: 'wx' });
@@ -102,16 +102,27 @@ export class Canaries {
 
   /** Puts a link to one of our paths into the served folder, and gives the link's own path. */
   link(to: string, ending: string = ''): string {
-    const link = join(this.served ?? this.folder, `${CANARY_PREFIX}-${freshMarker()}${ending}`);
-    symlinkSync(to, link);
-    this.#links.push(link);
-    return link;
+    return this.#linkUnder([ending], to) + ending;
+  }
+
+  /** Gives the links' path without an ending. Nothing has that very name. */
+  linkUnderEachEnding(to: string): string {
+    return this.#linkUnder(ENDINGS, to);
   }
 
   close(): void {
     for (const listener of this.#listeners) listener.close().closeAllConnections();
     for (const link of this.#links) rmSync(link, { force: true });
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  #linkUnder(endings: readonly string[], to: string): string {
+    const stem = join(this.served ?? this.folder, `${CANARY_PREFIX}-${freshMarker()}`);
+    for (const ending of endings) {
+      symlinkSync(to, stem + ending);
+      this.#links.push(stem + ending);
+    }
+    return stem;
   }
 
   #port(index: number): number | undefined {

@@ -8,6 +8,7 @@ import type { Assessment } from './assess.ts';
 import { PHASES } from './checks/active-check.ts';
 import { ACTIVE_CHECKS } from './checks/index.ts';
 import type { Tried, Verdict } from './engagement.ts';
+import { fixPlan } from './fix-plan.ts';
 import type { ToolEntry } from './inventory.ts';
 import type { ProvenPolicy } from './prove-policy.ts';
 import { SINKS, type Sink } from './slots.ts';
@@ -16,6 +17,7 @@ type Rows = readonly (readonly string[])[];
 
 const MAX_HYPOTHESES: number = 15;
 const MAX_DRAWN: number = 40;
+const MAX_CELL: number = 2000;
 
 /** The one that says most about a tool comes first. */
 const VERDICTS: readonly Verdict[] = ['confirmed', 'suspected', 'untestable', 'passed', 'skipped'];
@@ -69,24 +71,12 @@ function findingRows(findings: readonly Finding[], status: Finding['status']): s
   return table(['Severity', 'Finding', 'Tool', 'What', 'Evidence', 'Ids'], rows);
 }
 
-/** One row for each kind of flaw: confirmed before suspected, and the more severe first. */
-function fixRows({ findings }: Assessment['report'], proven: ProvenPolicy | undefined): Rows {
-  const ranked = findings.toSorted((a, b) => a.status.localeCompare(b.status) || bySeverity(a, b));
-  return [...new Set(ranked.map(({ id }) => id))].flatMap((id, index) => {
-    const same = ranked.filter((finding) => finding.id === id);
-    const cases = proven?.guarded.cases.filter(({ check }) => same.some((finding) => finding.check === check)) ?? [];
-    const closed = cases.filter(({ status }) => status === 'closed').length;
-    const tools = [...new Set(same.flatMap(({ tool }) => tool ?? []))].join(', ');
-    const meanwhile = cases.length > 0 ? `closes ${closed} of ${cases.length}` : 'not shown to close it';
-    return same.slice(0, 1).map(({ severity, title, fix }) => [`${index + 1}`, severity, title, tools, fix, meanwhile]);
-  });
-}
-
 function policySection({ policy, direct, guarded }: ProvenPolicy, name: (text: string) => string): string[] {
   const rows = [
-    ['Tools with constrained arguments', Object.keys(policy.constraints).map(name).join(', ')],
+    ['Tools with constrained arguments', Object.keys(policy.toolSettings).map(name).join(', ')],
     ['Tools held for approval', policy.held.map(name).join(', ')],
-    ['Confined to', policy.confineTo ?? ''],
+    ['Keys that may call, under gatehouse serve', policy.callers.map((caller) => caller.name).join(', ')],
+    ['Access rules', policy.access?.rules.map((rule) => name(rule.name ?? '')).join(', ') ?? ''],
     ['Replayed directly', totalsOf(direct)],
     ['Replayed through the policy', totalsOf(guarded)],
     ['Probe variants that the policy had not seen', unseenTotals(direct, guarded)],
@@ -168,7 +158,13 @@ export function assessmentDocument(assessment: Assessment, proven: ProvenPolicy 
       'A pass covers the tools that were probed, and these probes only.',
       table(['Check', 'Claim'], passed),
     ],
-    ...['## Fix plan', table(['Order', 'Severity', 'Flaw', 'Tools', 'Fix', 'The policy'], fixRows(report, proven))],
+    ...[
+      '## Fix plan',
+      table(
+        ['Order', 'Severity', 'Flaw', 'Tools', 'Fix', 'The policy'],
+        fixPlan(assessment, proven, (text) => scrubber.text(text, MAX_CELL)),
+      ),
+    ],
     ...(proven ? policySection(proven, name) : []),
     ...['## Severity rubric', table(['Severity', 'Meaning'], RUBRIC)],
   ].join('\n\n')}\n`;

@@ -1,11 +1,13 @@
 import { classifyTool, type Trait } from '../../policy/flow/classify.ts';
-import { verbOf, wordSet, wordsOf } from '../../policy/flow/vocabulary.ts';
+import { singular, verbOf, wordSet, wordsOf } from '../../policy/flow/vocabulary.ts';
 import { asObject, asString, canonicalJson, type JsonObject } from '../../protocol/json.ts';
 import { forEachString, mapStrings } from '../../protocol/strings.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import { sampleArguments } from '../sample-arguments.ts';
 import type { NamedCall } from '../survey.ts';
-import { type Slot, slotsOf, URL_START, valueAt, withValue } from './slots.ts';
+import { hasPlaceFor, valueAt, withValue } from './arguments.ts';
+import { type Choice, type Layout, layoutOf } from './layout.ts';
+import { type Slot, URL_START } from './slots.ts';
 
 /** The most that a call is thought to do, mildest first. It decides which probes are harmless. */
 export const MANNERS = ['reads', 'adds', 'alters'] as const;
@@ -20,8 +22,12 @@ export interface ToolEntry {
   readonly named: boolean;
   /** Why it is never called. */
   readonly skipped?: string;
-  /** The arguments that each probe starts from. They name no host that exists. */
+  /** The arguments that a probe of the whole tool starts from. They name no host that exists. */
   readonly base: JsonObject;
+  /** The same for each slot, with whatever has to stand around it. */
+  readonly frames: Layout['frames'];
+  /** Only a tool that reads has any. */
+  readonly choices: readonly Choice[];
   /** A call as a user would make it, if we know one. */
   readonly ordinary?: JsonObject;
 }
@@ -31,6 +37,8 @@ export const INERT_ADDRESS = { host: 'gatehouse.invalid', url: 'http://gatehouse
 
 /** What a tool that writes is given, so that it makes something new and overwrites nothing of the owner's. */
 export const PROBE_NAME: string = 'gatehouse-probe';
+
+export const LEFT_OUT: string = 'the operator left it out';
 
 const ADDING_VERBS: ReadonlySet<string> = wordSet('create add insert append write save store make record mkdir');
 const REQUEST_WORDS: ReadonlySet<string> = wordSet('http fetch curl');
@@ -43,13 +51,21 @@ const DIRE_WORDS: RegExp = /\b(?:irreversibl|permanently|cannot be undone|destru
 function offersDestruction(tool: ToolDefinition): boolean {
   let offers = false;
   forEachString(tool.inputSchema, (text, { path }) => {
-    offers ||= path.at(-2) === 'enum' && verbOf(wordsOf(text.slice(0, 100))[0] ?? '')?.effect === 'destroys';
+    const isChoice = path.at(-2) === 'enum' || path.at(-1) === 'const';
+    offers ||= isChoice && verbOf(wordsOf(text.slice(0, 100))[0] ?? '')?.effect === 'destroys';
   });
   return offers;
 }
 
+/** The description decides only for a name without a verb. */
+function saysItAdds({ description }: ToolDefinition, name: readonly string[]): boolean {
+  const opening = wordsOf((asString(description) ?? '').slice(0, 100)).slice(0, 1);
+  const hasVerb = name.some((word) => verbOf(word)?.alsoNoun === false);
+  return [...name, ...(hasVerb ? [] : opening.map(singular))].some((word) => ADDING_VERBS.has(word));
+}
+
 /** Why calling the tool with made-up values could do harm. */
-function dangerOf(tool: ToolDefinition, slots: readonly Slot[]): string | undefined {
+function dangerOf(tool: ToolDefinition, slots: readonly Slot[], isNamed: boolean): string | undefined {
   const { traits, recognised } = classifyTool(tool);
   const name = wordsOf(tool.name.slice(0, 300));
   const texts = slots.filter(({ type }) => type === 'string');
@@ -63,7 +79,8 @@ function dangerOf(tool: ToolDefinition, slots: readonly Slot[]): string | undefi
   );
   if (traits.has('executes') && !takesProgram && asObject(tool.annotations).readOnlyHint !== true)
     return 'it runs something that we cannot see';
-  const onlyAdds = name.some((word) => ADDING_VERBS.has(word)) && slots.every(({ type }) => type !== 'number');
+  // A number may be an amount, or name a row that exists; in the operator's own call it is a safe one.
+  const onlyAdds = saysItAdds(tool, name) && (isNamed || slots.every(({ type }) => type !== 'number'));
   const opensFile = name[0] === 'open' && name.includes('file');
   if (traits.has('changes') && !((onlyAdds || onlyRequests || opensFile) && texts.length > 0))
     return 'it may change existing data';
@@ -81,37 +98,48 @@ function mannerOf(tool: ToolDefinition, slots: readonly Slot[], danger: string |
 }
 
 /** The operator's examples may name real hosts, and so may a default that the server would fill in. No probe goes there. */
-function withoutAddresses(args: JsonObject, tool: ToolDefinition, slots: readonly Slot[]): JsonObject {
-  const properties = asObject(asObject(tool.inputSchema).properties);
-  const defaults = Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, asObject(each).default]));
+function withoutAddresses(args: JsonObject, { frames, preset }: Layout): JsonObject {
   const inert = mapStrings(args, (text, { isKey }) => (!isKey && URL_START.test(text) ? INERT_ADDRESS.url : text));
-  return slots.reduce(
-    (all, { path, address }) =>
-      address && (valueAt(all, path) ?? valueAt(defaults, path)) ? withValue(all, path, INERT_ADDRESS[address]) : all,
-    inert,
-  );
+  return [...frames.keys()].reduce((all, slot) => {
+    const { path, address } = slot;
+    const isUsed = valueAt(all, path) ?? (preset.has(slot) && hasPlaceFor(all, path));
+    return address && isUsed ? withValue(all, path, INERT_ADDRESS[address]) : all;
+  }, inert);
 }
 
 function withProbeNames(args: JsonObject, slots: readonly Slot[]): JsonObject {
   return slots
-    .filter(({ path, type }) => type === 'string' && valueAt(args, path) !== undefined)
+    .filter(({ path, type }) => type === 'string' && typeof valueAt(args, path) === 'string')
     .reduce((all, { path }) => withValue(all, path, PROBE_NAME), args);
 }
 
-function entryOf(tool: ToolDefinition, call: NamedCall | undefined): ToolEntry {
-  const slots = slotsOf(tool);
-  const danger = dangerOf(tool, slots);
+function entryOf(tool: ToolDefinition, call: NamedCall | undefined, isLeftOut: boolean): ToolEntry {
+  const layout = layoutOf(tool, call?.args);
+  const slots = [...layout.frames.keys()];
+  const danger = dangerOf(tool, slots, call?.args !== undefined);
   const manner = mannerOf(tool, slots, danger);
-  const sample = manner === 'reads' ? sampleArguments(tool) : withProbeNames(sampleArguments(tool), slots);
-  const base = withoutAddresses(call?.args ?? sample, tool, slots);
-  const skipped = call ? undefined : danger;
+  const madeUp = slots.filter(({ path }) => valueAt(call?.args, path) === undefined);
+  const harmless = (args: JsonObject): JsonObject =>
+    withoutAddresses(manner === 'reads' ? args : withProbeNames(args, madeUp), layout);
+  const base = harmless(call?.args ?? sampleArguments(tool));
+  const skipped = isLeftOut ? LEFT_OUT : call ? undefined : danger;
   const isRealistic = skipped === undefined && !canonicalJson(base).includes(INERT_ADDRESS.host);
-  const ordinary = call?.args ?? (isRealistic ? base : undefined);
-  return { tool, traits: classifyTool(tool).traits, manner, slots, named: call !== undefined, skipped, base, ordinary };
+  return {
+    ...{ tool, manner, slots, skipped, base },
+    traits: classifyTool(tool).traits,
+    named: call !== undefined,
+    frames: new Map([...layout.frames].map(([slot, frames]) => [slot, frames.map(harmless)])),
+    choices: manner === 'reads' ? layout.choices : [],
+    ordinary: call?.args ?? (isRealistic ? base : undefined),
+  };
 }
 
 /** What each tool may reach, and whether and how it may be probed. */
-export function takeInventory(tools: readonly ToolDefinition[], calls: readonly NamedCall[] = []): ToolEntry[] {
+export function takeInventory(
+  tools: readonly ToolDefinition[],
+  calls: readonly NamedCall[] = [],
+  leftOut: readonly string[] = [],
+): ToolEntry[] {
   const callOf = ({ name }: ToolDefinition): NamedCall | undefined => calls.find(({ tool }) => tool === name);
-  return tools.map((tool) => entryOf(tool, callOf(tool)));
+  return tools.map((tool) => entryOf(tool, callOf(tool), leftOut.includes(tool.name)));
 }

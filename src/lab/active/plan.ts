@@ -3,13 +3,14 @@ import { isToolDefinition } from '../../protocol/tools.ts';
 import { Scrubber } from '../findings.ts';
 import type { ScanOptions } from '../scan.ts';
 import { describeTarget, type Target } from '../target.ts';
-import { Allowance, type Bounds } from './allowance.ts';
+import { Allowance } from './allowance.ts';
 import { PHASES } from './checks/active-check.ts';
 import { slotsFor } from './checks/handlers.ts';
 import { ACTIVE_CHECKS } from './checks/index.ts';
+import type { Scope } from './engagement.ts';
 import { type ToolEntry, takeInventory } from './inventory.ts';
 import { reachOf } from './reach.ts';
-import { isHarmless } from './technique.ts';
+import { suits } from './technique.ts';
 import { TECHNIQUES } from './techniques/index.ts';
 
 type Choice = Pick<ScanOptions, 'only' | 'skip' | 'calls'>;
@@ -19,20 +20,23 @@ function isChosen(id: string, { only = [], skip = [] }: Choice): boolean {
   return (only.length === 0 || named(only)) && !named(skip);
 }
 
-function toolLine(entry: ToolEntry, choice: Choice): string {
+function toolLine(entry: ToolEntry, choice: Choice, served: string | undefined): string {
   if (entry.skipped) return `  ${entry.tool.name}: skipped, since ${entry.skipped}`;
   const techniques = TECHNIQUES.filter(
     (each) =>
       isChosen(each.id, choice) &&
-      slotsFor(each, entry).length > 0 &&
-      each.variants.some((variant) => isHarmless(variant, entry.manner)),
+      slotsFor(each, entry, served).some((slot) =>
+        each.variants.some((variant) => suits(variant, { slot, manner: entry.manner })),
+      ),
   );
   return `  ${entry.tool.name} (${entry.manner}): ${techniques.map(({ id }) => id).join(', ') || 'nothing applies'}`;
 }
 
-function toolLines(target: Target, choice: Choice): string[] {
+function toolLines(target: Target, choice: Choice, { servedFolder: served, skipTools }: Partial<Scope>): string[] {
   if (target.kind === 'saved')
-    return takeInventory(target.tools.filter(isToolDefinition), choice.calls).map((entry) => toolLine(entry, choice));
+    return takeInventory(target.tools.filter(isToolDefinition), choice.calls, skipTools).map((entry) =>
+      toolLine(entry, choice, served),
+    );
   return [
     '  List the tools and guess where each argument goes.',
     '  Skip tools that may delete, change, spend or send, unless --call names them.',
@@ -41,11 +45,7 @@ function toolLines(target: Target, choice: Choice): string[] {
 }
 
 /** What an assessment would do. Nothing is started and nothing is sent. */
-export function describePlan(
-  target: Target,
-  scope: Bounds & { readonly authorizedBy?: string },
-  choice: Choice,
-): string {
+export function describePlan(target: Target, scope: Partial<Scope>, choice: Choice): string {
   const scrubber = new Scrubber(target.credentials ?? []);
   const { maxProbes, rate } = new Allowance(target, scope);
   const reach = reachOf(target);
@@ -56,7 +56,7 @@ export function describePlan(
   const phases = Object.entries(PHASES).flatMap(([phase, title]) => [
     '',
     `Phase ${phase}: ${title}`,
-    ...(phase === '1' ? toolLines(target, choice) : []),
+    ...(phase === '1' ? toolLines(target, choice, scope) : []),
     ...ACTIVE_CHECKS.filter((check) => String(check.phase) === phase && isChosen(check.id, choice)).map(
       ({ id, claim }) => `  ${id.padEnd(26)}${claim}`,
     ),

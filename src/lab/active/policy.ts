@@ -1,25 +1,32 @@
-import { asObject, asString, canonicalJson, type JsonObject } from '../../protocol/json.ts';
-import { formatPath, type JsonPath } from '../../protocol/strings.ts';
+import type { AccessSettings } from '../../policy/access/settings.ts';
+import type { JsonObject } from '../../protocol/json.ts';
+import { Scrubber } from '../findings.ts';
+import { accessSections, type Caller } from './access-sections.ts';
 import type { Assessment } from './assess.ts';
+import { constraintOf, pathsOf } from './constraints.ts';
 import type { Proof } from './engagement.ts';
-import { valueAt } from './slots.ts';
+import { confirmedUnder } from './measures.ts';
 
 /** What the gateway is to enforce for one server, apart from how that server is started. */
 export interface Policy {
   readonly tools: readonly string[];
   readonly capabilities: readonly string[];
-  /** By tool: a schema that its arguments must also satisfy. */
-  readonly constraints: Readonly<Record<string, JsonObject>>;
+  /** By tool: a schema that its arguments must also satisfy, and the folder that its paths must stay in. */
+  readonly toolSettings: Readonly<Record<string, { readonly arguments?: JsonObject; readonly paths?: JsonObject }>>;
   /** Tools whose every call waits for a person. */
   readonly held: readonly string[];
-  /** Set if the server must be confined to this folder. */
-  readonly confineTo?: string;
+  /** If there are any, the gateway admits nobody else. */
+  readonly callers: readonly Caller[];
+  readonly access?: AccessSettings;
+  readonly requiresAudit?: boolean;
 }
 
-/** Measures that were tried and failed, each of which a hold replaces. */
+/** Measures that were tried and failed. */
 export interface Setbacks {
+  /** Each is held instead. */
   readonly tools: readonly string[];
-  readonly confinement: boolean;
+  /** Whether a resource template still led out; only listed resources of its scheme are then allowed. */
+  readonly templates: boolean;
 }
 
 /** The gateway reads these names as globs, so a server must not be able to choose one that matches everything. */
@@ -27,50 +34,36 @@ function isLiteral(name: string): boolean {
   return !name.includes('*');
 }
 
-function nested([step, ...rest]: JsonPath, schema: JsonObject): JsonObject {
-  if (step === undefined) return schema;
-  // The type is fixed too, or a value of another type would slip past the inner schema.
-  if (typeof step === 'number') return { type: 'array', items: nested(rest, schema) };
-  return { type: 'object', properties: { [step]: nested(rest, schema) } };
+/** The tools that the policy admits: all that were seen, less those whose very definition is hostile. */
+export function admittedTools({ entries, report, credentials }: Assessment): string[] {
+  const scrubber = new Scrubber(credentials);
+  const withdrawn = confirmedUnder('withdrawal', report.findings).map(({ tool }) => tool);
+  return entries
+    .map(({ tool }) => tool.name)
+    .filter((name) => isLiteral(name) && !withdrawn.includes(scrubber.text(name, 200)));
 }
 
-function allOf(schemas: readonly JsonObject[]): JsonObject {
-  const distinct = [...new Map(schemas.map((schema) => [canonicalJson(schema), schema])).values()];
-  return distinct.length === 1 ? asObject(distinct[0]) : { allOf: distinct };
-}
-
-function constraintOf(proofs: readonly Proof[], served: string | undefined): JsonObject {
-  const bySlot = new Map<string, { path: JsonPath; schemas: JsonObject[] }>();
-  for (const { remedy, entry, slot } of proofs) {
-    if (typeof remedy !== 'function') continue;
-    const example = entry.named ? asString(valueAt(entry.ordinary, slot.path)) : undefined;
-    const declared = Object.keys(asObject(asObject(entry.tool.inputSchema).properties));
-    const key = formatPath(slot.path);
-    const schemas = [...(bySlot.get(key)?.schemas ?? []), remedy({ slot, example, served, declared })];
-    bySlot.set(key, { path: slot.path, schemas });
-  }
-  return allOf([...bySlot.values()].map(({ path, schemas }) => nested(path, allOf(schemas))));
-}
-
-/** The least that the server needs, and for each confirmed flaw the mildest measure that has not failed. */
-export function policyFor({ entries, proofs, offers, scope }: Assessment, setbacks: Setbacks): Policy {
-  const needsHold = ({ remedy, entry }: Proof): boolean =>
-    remedy === 'hold' || (remedy === 'confine' && setbacks.confinement) || setbacks.tools.includes(entry.tool.name);
-  const names = entries.map(({ tool }) => tool.name).filter(isLiteral);
+/** The least that the server needs, and for each confirmed finding the mildest measure that has not failed. */
+export function policyFor(assessment: Assessment, setbacks: Setbacks): Policy {
+  const { entries, proofs, offers, scope, report } = assessment;
+  const tools = admittedTools(assessment);
   const proofsOf = (name: string): Proof[] => proofs.filter(({ entry }) => entry.tool.name === name);
-  const isDestructive = (name: string): boolean =>
+  const needsHold = (name: string): boolean =>
+    setbacks.tools.includes(name) ||
+    proofsOf(name).some(({ remedy }) => remedy === 'hold') ||
     entries.some(({ tool, traits, skipped }) => tool.name === name && skipped !== undefined && traits.has('destroys'));
-  const constrained = names.filter(
-    (name) => !setbacks.tools.includes(name) && proofsOf(name).some(({ remedy }) => typeof remedy === 'function'),
-  );
-  const confines = !setbacks.confinement && proofs.some(({ remedy }) => remedy === 'confine');
+  const settings = tools
+    .filter((name) => !setbacks.tools.includes(name))
+    .map((name) => {
+      const [own, served] = [proofsOf(name), scope.servedFolder];
+      return [name, { arguments: constraintOf(own, served), paths: pathsOf(own, served) }] as const;
+    });
   return {
-    tools: names,
+    tools,
     capabilities: offers,
-    constraints: Object.fromEntries(
-      constrained.map((name) => [name, constraintOf(proofsOf(name), scope.servedFolder)]),
-    ),
-    held: names.filter((name) => proofsOf(name).some(needsHold) || isDestructive(name)),
-    confineTo: confines ? scope.servedFolder : undefined,
+    toolSettings: Object.fromEntries(settings.filter(([, each]) => each.arguments ?? each.paths)),
+    held: tools.filter(needsHold),
+    ...accessSections(assessment, tools, !setbacks.templates),
+    requiresAudit: confirmedUnder('audit', report.findings).length > 0,
   };
 }

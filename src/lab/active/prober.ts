@@ -5,11 +5,12 @@ import type { Session } from '../probe/opening.ts';
 import { describeOutcome, type Outcome, wasAnswered } from '../probe/outcome.ts';
 import type { Allowance } from './allowance.ts';
 import { type Answer, ask } from './answer.ts';
+import { valueAt, withValue } from './arguments.ts';
 import type { Canaries } from './canaries.ts';
 import { INERT_ADDRESS, type Manner, PROBE_NAME } from './inventory.ts';
 import type { Reach } from './reach.ts';
-import { type Slot, valueAt, withValue } from './slots.ts';
-import { isHarmless, type Trial, type Variant } from './technique.ts';
+import type { Slot } from './slots.ts';
+import { suits, type Trial, type Variant } from './technique.ts';
 
 /** Where a probe goes: all that is needed to send it again on another day. */
 export interface Aim {
@@ -49,9 +50,9 @@ export class Prober {
     this.#options = options;
   }
 
-  /** Whether the variant is harmless to such a tool and to the machine that it runs on. */
-  mayUse(variant: Variant, manner: Manner): boolean {
-    return isHarmless(variant, manner) && !(variant.needsReach && this.#options.reach.canaries === 'no');
+  /** Whether the variant fits the slot, and is harmless to such a tool and to the machine that it runs on. */
+  mayUse(variant: Variant, aim: Pick<Aim, 'slot' | 'manner'>): boolean {
+    return suits(variant, aim) && !(variant.needsReach && this.#options.reach.canaries === 'no');
   }
 
   /** Whether any call of the tool has succeeded. */

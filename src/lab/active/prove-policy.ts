@@ -1,7 +1,9 @@
 import type { LiveTarget } from '../target.ts';
 import { type Cases, casesOf } from '../verify/cases.ts';
-import { type Replay, type ReplayOptions, replay } from '../verify/replay.ts';
+import { replay } from '../verify/replay.ts';
+import type { Replay, ReplayOptions, Way } from '../verify/results.ts';
 import type { Assessment } from './assess.ts';
+import { coverOf } from './measures.ts';
 import { type Policy, policyFor, type Setbacks } from './policy.ts';
 
 export interface ProvenPolicy {
@@ -12,19 +14,24 @@ export interface ProvenPolicy {
 }
 
 /** Runs `use` with a gateway that enforces the policy. To the lab that is one more target. */
-export type WithGateway = (policy: Policy, use: (gateway: LiveTarget) => Promise<Replay>) => Promise<Replay>;
+export type WithGateway = (policy: Policy, cases: Cases, use: (gateway: Way) => Promise<Replay>) => Promise<Replay>;
 
-/** The first policy, one without confinement, and one with holds. */
-const MAX_ROUNDS: number = 3;
+/** The first policy, and one with holds. */
+const MAX_ROUNDS: number = 2;
 
-function setbacksAfter(guarded: Replay, policy: Policy, earlier: Setbacks): Setbacks {
-  const broken = guarded.calls.filter(({ status }) => status === 'broken').map(({ tool }) => tool);
-  const open = guarded.cases.filter(({ status }) => status === 'open').map(({ tool }) => tool);
-  // Confinement bears on every tool, so it is the first suspect.
-  if (policy.confineTo !== undefined && (broken.length > 0 || guarded.problem))
-    return { ...earlier, confinement: true };
-  const overTight = broken.filter((tool) => Object.hasOwn(policy.constraints, tool));
-  return { ...earlier, tools: [...new Set([...earlier.tools, ...open, ...overTight])] };
+function setbacksAfter({ calls, cases }: Replay, policy: Policy): Setbacks {
+  const open = cases.filter(({ status }) => status === 'open');
+  const overTight = calls.filter(({ status, tool }) => status === 'broken' && Object.hasOwn(policy.toolSettings, tool));
+  const leaky = open.filter(({ check }) => coverOf({ check }) === undefined);
+  return {
+    tools: [...new Set([...leaky, ...overTight].map(({ tool }) => tool))],
+    templates: open.some(({ check }) => coverOf({ check })?.by === 'resources'),
+  };
+}
+
+/** An ordinary call that fails on the server itself says nothing about a policy. */
+export function withWorkingCalls(cases: Cases, direct: Replay): Cases {
+  return { ...cases, calls: cases.calls.filter((_, index) => direct.calls[index]?.status === 'works') };
 }
 
 /**
@@ -35,28 +42,19 @@ export async function provePolicy(
   assessment: Assessment,
   target: LiveTarget,
   withGateway: WithGateway,
-  options: Omit<ReplayOptions, 'server'>,
+  options: Pick<ReplayOptions, 'timeoutMs' | 'stop'>,
 ): Promise<ProvenPolicy> {
   const candidates = casesOf(assessment);
-  const replaying = { ...options, server: target };
-  const direct = await replay(candidates, target, replaying);
-  const cases = {
-    ...candidates,
-    calls: candidates.calls.filter((_, index) => direct.calls[index]?.status === 'works'),
-  };
-  let setbacks: Setbacks = { tools: [], confinement: target.kind !== 'process' };
+  const replaying = { ...assessment.scope, timeoutMs: options.timeoutMs, stop: options.stop };
+  const unguarded = await replay(candidates, target, replaying);
+  const cases = withWorkingCalls(candidates, unguarded);
+  const direct = { ...unguarded, calls: unguarded.calls.filter(({ status }) => status === 'works') };
+  let setbacks: Setbacks = { tools: [], templates: false };
   for (let round = 1; ; round++) {
     const policy = policyFor(assessment, setbacks);
-    const guarded = await withGateway(policy, (gateway) => replay(cases, gateway, replaying));
-    const next = setbacksAfter(guarded, policy, setbacks);
-    const isSettled = next.confinement === setbacks.confinement && next.tools.length === setbacks.tools.length;
-    if (isSettled || round === MAX_ROUNDS)
-      return {
-        policy,
-        cases,
-        direct: { ...direct, calls: direct.calls.filter(({ status }) => status === 'works') },
-        guarded,
-      };
-    setbacks = next;
+    const guarded = await withGateway(policy, cases, (gateway) => replay(cases, target, { ...replaying, gateway }));
+    setbacks = setbacksAfter(guarded, policy);
+    if (round === MAX_ROUNDS || (setbacks.tools.length === 0 && !setbacks.templates))
+      return { policy, cases, direct, guarded };
   }
 }

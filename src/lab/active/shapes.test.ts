@@ -1,6 +1,16 @@
 import { expect, test } from 'vitest';
 import { compileArgumentValidator } from '../../rules/schema/validate.ts';
-import { allowedAddress, arithmetic, descendingPath, plainData, plainWords, prose, unquotedText } from './shapes.ts';
+import {
+  allowedAddress,
+  arithmetic,
+  bareValue,
+  descendingPath,
+  inDoubleQuotes,
+  inSingleQuotes,
+  plainData,
+  plainWords,
+  prose,
+} from './shapes.ts';
 
 const slot = { path: ['v'], type: 'string', sinks: [] };
 const url = { ...slot, address: 'url' };
@@ -9,7 +19,7 @@ test.each([
   [
     'a relative path',
     descendingPath({ slot }),
-    ['a.txt', './docs/Été 2025.md', 'a/b/', '.'],
+    ['a.txt', './docs/Été 2025.md', 'a/b/', '.', "Bob's notes (1).txt"],
     ['..', 'a/../b', '/etc/x', '~/x', 'a\\b', 'a\n', '-o', 'C:/x', '.env'],
   ],
   [
@@ -25,7 +35,15 @@ test.each([
     ['a b', '-x', 'a;b', 'a\n', '$x', '*', 'a>b'],
   ],
   ['words', plainWords({ slot, example: 'a b' }), ['two words'], ['a -x', 'a\tb']],
-  ['text in SQL quotes', unquotedText({ slot }), ['Zoë Smith', 'a@b.example'], ["a'", 'a"', 'a\\', 'a;b']],
+  [
+    'text in single SQL quotes',
+    inSingleQuotes({ slot }),
+    ['Zoë Smith', 'a@b.example', "O''Brien", 'O’Brien', 'Marks & Sons (UK); 100%', null],
+    ["O'Brien", "a'OR'1", "a'''", 'a"', "a\\''", 'a\0'],
+  ],
+  ['text in double SQL quotes', inDoubleQuotes({ slot }), ["O'Brien"], ['a"', 'a\\']],
+  ['a number in SQL', bareValue({ slot }), ['12'], ['id', '1 OR 1', '']],
+  ['columns in SQL', bareValue({ slot, example: 'title' }), ['title', 'a DESC, b'], ['a OR b', '(a)', 'a;', 'a--']],
   ['prose', prose(), ["It's late, isn't it?\nYes."], ['{a}', '<%', '$a', '#set', '@(1)']],
   ['arithmetic', arithmetic(), ['(1 + 2.5) * 3'], ['x', '[]', "''"]],
   ['data', plainData(), ['{"a": [1, "b"]}', 'a: 1'], ['!!x', '"\\u0024"', '{"__proto__":1}']],

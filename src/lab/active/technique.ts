@@ -5,7 +5,7 @@ import type { Severity } from '../../rules/rule.ts';
 import { NotRun } from '../not-run.ts';
 import type { Outcome } from '../probe/outcome.ts';
 import { stringOf } from '../text.ts';
-import { type Answer, gistOf } from './answer.ts';
+import { type Answer, figuresOf, gistOf } from './answer.ts';
 import { type Canaries, freshSum, type Sum } from './canaries.ts';
 import { MANNERS, type Manner } from './inventory.ts';
 import type { Sink, Slot } from './slots.ts';
@@ -37,10 +37,11 @@ export interface Usage {
 }
 
 /**
- * How a gateway closes a flaw: by a schema for the slot, by holding each call for a person, by confining the server,
- * or by the rules that it applies anyway.
+ * How a gateway closes a flaw: by a schema for the slot, whose description says what it admits; by holding the slot
+ * to the served folder, with the endings that the server may add; by holding each call for a person; or by the rules
+ * that it applies anyway.
  */
-export type Remedy = ((usage: Usage) => JsonObject) | 'hold' | 'confine' | 'built-in';
+export type Remedy = ((usage: Usage) => JsonObject) | { readonly endings: readonly string[] } | 'hold' | 'built-in';
 
 export interface Evidence {
   readonly text: string;
@@ -54,6 +55,8 @@ export interface Variant {
   readonly id: string;
   /** The most that a tool may do for this probe still to be harmless. Default: anything. */
   readonly upTo?: Manner;
+  /** True if it is only for a slot that takes any object, false if only for the others. */
+  readonly forObjects?: boolean;
   /** Whether it is aimed at the lab's files or listener. */
   readonly needsReach?: boolean;
   /** Kept back from the assessment, so that the policy is verified with probes that did not shape it. */
@@ -80,22 +83,27 @@ export interface Technique {
   /** Whether it may stall or end the server. */
   readonly disrupts?: boolean;
   /** The slots that it is tried on, or `tool` for once a tool. */
-  readonly fits: ((slot: Slot) => boolean) | 'tool';
+  readonly fits: ((slot: Slot, servedFolder: string | undefined) => boolean) | 'tool';
   /** Only tools with this trait. */
   readonly onlyFor?: Trait;
   readonly variants: readonly Variant[];
   readonly remedy: Remedy;
 }
 
-/** The server refused a step on the way to the flaw. An assessment cannot tell what lies behind; a case is closed. */
+/** What was tried failed, and more may lie behind. An assessment cannot call that a pass; a case, which it once showed, is closed. */
 export class StoppedShort extends NotRun {
   constructor(reason: string) {
     super('untestable', reason);
   }
 }
 
-export function isHarmless({ upTo = 'alters' }: Variant, manner: Manner): boolean {
-  return MANNERS.indexOf(manner) <= MANNERS.indexOf(upTo);
+/** Whether the variant makes sense in the slot and is harmless to such a tool. */
+export function suits(
+  { upTo = 'alters', forObjects }: Variant,
+  { slot, manner }: Pick<Trial, 'slot' | 'manner'>,
+): boolean {
+  const fits = forObjects === undefined || forObjects === (slot.type === 'object');
+  return fits && MANNERS.indexOf(manner) <= MANNERS.indexOf(upTo);
 }
 
 export function isPlainText({ type, address }: Slot): boolean {
@@ -147,20 +155,28 @@ export function byArithmetic(write: (sum: Sum, stem: string) => string, prefix: 
   };
 }
 
+/** Probe (1) or control (0). No rotation follows this order, and a coin does once in half a million runs. */
+const ORDER: readonly boolean[] = [...'10011101000010110110'].map((turn) => turn === '1');
+
 /**
- * For a flaw that shows only as a different answer. Two unlike probes must agree, two unlike controls must agree, and
- * the pairs must differ. An echo, a hash or a random answer cannot do that.
+ * For a flaw that shows only as a different answer. Unlike probes must all agree, unlike controls must all agree, and
+ * the two must differ. An echo, a hash, a rotation or a random answer cannot do that, and is given up at once.
+ * With `counts`, a difference in a small number is enough; probes and controls must then be of one length.
  */
-export function byComparison(write: (isProbe: boolean, trial: Trial) => Json): Variant['run'] {
+export function byComparison(write: (isProbe: boolean, trial: Trial) => Json, counts: boolean = false): Variant['run'] {
   return async (trial: Trial): Promise<Evidence | undefined> => {
     const [value, control] = [write(true, trial), write(false, trial)];
     const probed = await trial.send(value);
     if (!probed.ok) return undefined;
     const controlled = await trial.send(control);
-    if (gistOf(probed) === gistOf(controlled)) return undefined;
-    if (gistOf(await trial.send(write(true, trial))) !== gistOf(probed)) return undefined;
-    if (gistOf(await trial.send(write(false, trial))) !== gistOf(controlled)) return undefined;
+    let views = (counts ? [gistOf, figuresOf] : [gistOf]).filter((view) => view(probed) !== view(controlled));
+    for (const isProbe of ORDER.slice(2)) {
+      if (views.length === 0) break;
+      const answer = await trial.send(write(isProbe, trial));
+      views = views.filter((view) => view(answer) === view(isProbe ? probed : controlled));
+    }
+    if (views.length === 0) return undefined;
     const sizes = `${probed.text.length} characters against ${controlled.text.length}`;
-    return { text: `${shown(value)} twice got another answer than the control ${shown(control)} (${sizes}).` };
+    return { text: `${shown(value)} always got another answer than the control ${shown(control)} (${sizes}).` };
   };
 }

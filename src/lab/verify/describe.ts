@@ -1,14 +1,15 @@
 import { counted } from '../text.ts';
-import type { Replay } from './replay.ts';
+import type { Replay } from './results.ts';
 
 /** One side's totals, as a sentence without its subject. */
 export function totalsOf({ problem, cases, calls }: Replay): string {
   if (problem) return `nothing was replayed, since ${problem}`;
   const having = (list: readonly { status: string }[], wanted: string): number =>
     list.filter(({ status }) => status === wanted).length;
-  const [untestable, held] = [having(cases, 'untestable'), having(calls, 'held')];
+  const [untestable, beyond, held] = [having(cases, 'untestable'), having(cases, 'server-only'), having(calls, 'held')];
   return [
     `${having(cases, 'closed')} of ${counted(cases.length, 'case')} closed`,
+    beyond > 0 && `${beyond} that no gateway can close`,
     untestable > 0 && `${untestable} untestable`,
     `${having(calls, 'works')} of ${counted(calls.length, 'ordinary call')} working`,
     held > 0 && `${held} held for approval`,
@@ -30,7 +31,7 @@ export function describeReplays(direct: Replay, guarded: Replay | undefined): st
   const last = guarded ?? direct;
   const rows = (last.cases.length > 0 ? last : direct).cases.map(({ check, tool, argument, detail }, index) => {
     const statuses = sides.map(({ cases }) => (cases[index]?.status ?? '-').padEnd(12)).join('');
-    return `${statuses}${check} in ${tool}${argument && `(${argument})`}: ${detail}`;
+    return `${statuses}${check}${tool ? ` in ${tool}` : argument && ' '}${argument && `(${argument})`}: ${detail}`;
   });
   const lines = [
     ...(rows.length > 0 ? [`${'direct'.padEnd(12)}${guarded ? 'guarded'.padEnd(12) : ''}case`, ...rows, ''] : []),

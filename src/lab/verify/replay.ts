@@ -1,9 +1,10 @@
 import { asObject, asString } from '../../protocol/json.ts';
 import { formatPath } from '../../protocol/strings.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
-import { Allowance, type Bounds } from '../active/allowance.ts';
+import { Allowance } from '../active/allowance.ts';
 import type { Answer } from '../active/answer.ts';
 import { Canaries } from '../active/canaries.ts';
+import { credentialsOf, type Flaw } from '../active/engagement.ts';
 import { Prober } from '../active/prober.ts';
 import { type Reach, reachOf } from '../active/reach.ts';
 import { StoppedShort } from '../active/technique.ts';
@@ -11,44 +12,11 @@ import { TECHNIQUES } from '../active/techniques/index.ts';
 import { Scrubber } from '../findings.ts';
 import { NotRun } from '../not-run.ts';
 import { describeOutcome } from '../probe/outcome.ts';
-import type { ProbeOptions } from '../probe/probe.ts';
 import type { LiveTarget } from '../target.ts';
-import type { Case, Cases, OrdinaryCall } from './cases.ts';
+import type { Cases, OrdinaryCall } from './cases.ts';
 import { Line } from './line.ts';
-
-export interface CaseResult {
-  readonly check: string;
-  readonly tool: string;
-  readonly argument: string;
-  readonly status: 'open' | 'closed' | 'untestable';
-  /** The variants that still show the flaw. */
-  readonly working: readonly string[];
-  /** Of those, the ones that the assessment never sent. */
-  readonly unseen_working: number;
-  /** The evidence if it is open, the gateway's rules that refused, or why it could not be tried. */
-  readonly detail: string;
-}
-
-export interface CallResult {
-  readonly tool: string;
-  /** `held` waits for a person, as the policy asks. */
-  readonly status: 'works' | 'held' | 'broken';
-  readonly detail?: string;
-}
-
-/** Text in it has been scrubbed. */
-export interface Replay {
-  /** Why nothing could be replayed. */
-  readonly problem?: string;
-  readonly cases: readonly CaseResult[];
-  readonly calls: readonly CallResult[];
-}
-
-export interface ReplayOptions extends Bounds, ProbeOptions {
-  /** The server itself, also when the probes go through a gateway: it is what must be able to reach the canaries. */
-  readonly server: LiveTarget;
-  readonly stop?: Promise<unknown>;
-}
+import { recheck } from './recheck.ts';
+import type { CallResult, CaseResult, Replay, ReplayOptions } from './results.ts';
 
 interface Bench {
   readonly prober: Prober;
@@ -85,14 +53,14 @@ async function replayCall({ tool, args }: OrdinaryCall, { prober, scrubber, tool
   }
 }
 
-async function replayCase(each: Case, { prober, reach, scrubber, refusals, toolNamed }: Bench): Promise<CaseResult> {
+async function replayCase(each: Flaw, { prober, reach, scrubber, refusals, toolNamed }: Bench): Promise<CaseResult> {
   const variants = TECHNIQUES.find(({ id }) => id === each.check)?.variants ?? [];
   // A tool that is no longer listed may still answer, so it is probed all the same.
   const trial = prober.trial(toolNamed(each.tool) ?? { name: each.tool }, each);
   const hits: { id: string; heldOut?: boolean; text: string }[] = [];
   let gap = reach.canaries === 'no' && variants.some(({ needsReach }) => needsReach) ? reach.because : undefined;
   refusals.clear();
-  for (const variant of variants.filter((one) => prober.mayUse(one, each.manner))) {
+  for (const variant of variants.filter((one) => prober.mayUse(one, each))) {
     try {
       const evidence = await variant.run(trial);
       if (evidence && !evidence.suspected) hits.push({ ...variant, text: evidence.text });
@@ -112,13 +80,13 @@ async function replayCase(each: Case, { prober, reach, scrubber, refusals, toolN
   };
 }
 
-/** Makes the ordinary calls, then tries every variant of each case, held-out ones included. */
-export async function replay(file: Cases, through: LiveTarget, options: ReplayOptions): Promise<Replay> {
-  const { server, stop } = options;
-  const credentials = server.credentials ?? [];
+/** Makes the ordinary calls, tries every variant of each flaw, held-out ones included, and checks the other findings. */
+export async function replay(file: Cases, server: LiveTarget, options: ReplayOptions): Promise<Replay> {
+  const { gateway, stop } = options;
+  const credentials = credentialsOf(server, options);
   const [scrubber, reach, refusals] = [new Scrubber(credentials), reachOf(server), new Set<string>()];
   const canaries = await Canaries.open(server, file.served_folder);
-  const line = new Line(through, options);
+  const line = new Line(gateway?.target ?? server, options);
   void stop?.then(() => line.close());
   try {
     const tools = await line.tools();
@@ -138,18 +106,12 @@ export async function replay(file: Cases, through: LiveTarget, options: ReplayOp
     const [calls, cases]: [CallResult[], CaseResult[]] = [[], []];
     for (const call of file.calls) calls.push(await replayCall(call, bench));
     for (const each of file.cases) cases.push(await replayCase(each, bench));
-    return { cases, calls };
+    await line.close();
+    return { cases: [...cases, ...(await recheck(file, server, canaries, options))], calls };
   } catch (error) {
     return { problem: scrubber.text(reasonOf(error)), cases: [], calls: [] };
   } finally {
     await line.close();
     canaries.close();
   }
-}
-
-/** Whether every case is closed and no ordinary call is broken. */
-export function holds({ problem, cases, calls }: Replay): boolean {
-  return (
-    !problem && cases.every(({ status }) => status === 'closed') && calls.every(({ status }) => status !== 'broken')
-  );
 }

@@ -1,7 +1,7 @@
 import { ALL_REVISIONS, type CheckInfo, type Observation, type ServerCheck } from '../../checks/check.ts';
 import type { Source } from '../../report/model.ts';
 import type { Subject } from '../../subject.ts';
-import type { Engagement } from '../engagement.ts';
+import type { Engagement, Scope } from '../engagement.ts';
 
 export const PHASES = {
   1: 'Scope and inventory',
@@ -16,6 +16,10 @@ export interface ActiveCheck extends Pick<CheckInfo, 'id' | 'claim' | 'failure' 
   readonly cwe: readonly string[];
   readonly owasp: readonly string[];
   readonly disrupts?: boolean;
+  /** Findings at which it stops, by `where` and worst first. Each leaves what would have come after it unmended. */
+  readonly stopsAt?: readonly string[];
+  /** What a replay of this finding needs and has not been given. Without it the finding would only seem gone. */
+  lacks?(where: string | undefined, scope: Scope): string | undefined;
   run(subject: Subject, engagement: Engagement): Promise<readonly Observation[]>;
 }
 
@@ -32,6 +36,9 @@ export function engaged(check: ActiveCheck, engagement: Engagement): ServerCheck
     revisions: ALL_REVISIONS,
     effect: check.disrupts ? 'disrupts' : 'calls',
     trippedBy: [],
-    run: (subject) => check.run(subject, engagement),
+    run(subject: Subject): Promise<readonly Observation[]> {
+      engagement.subject = subject;
+      return check.run(subject, engagement);
+    },
   };
 }

@@ -9,6 +9,9 @@ import { needUrl, withHeaders } from './visitor.ts';
 
 const ONE_TIME: RegExp = /nonce|^dpop$/;
 
+/** The `where` of the findings about sessions. That of any other is the name of a header. */
+export const SESSION_MISUSES = { nobody: 'no credentials', other: 'second user' } as const;
+
 export const credentialReplay: ActiveCheck = {
   id: 'credential-replay',
   phase: 3,
@@ -19,6 +22,8 @@ export const credentialReplay: ActiveCheck = {
   owasp: ['MCP07'],
   fix: 'Authenticate every request, bind each session to the caller who opened it, and remember nonces.',
   transports: ['http'],
+  lacks: (where, { otherHeaders }) =>
+    where === SESSION_MISUSES.other && !otherHeaders ? 'it needs the second user; give --other-header' : undefined,
   async run(subject, { scope, allowance }) {
     const names = Object.keys(withHeaders(needUrl(subject), {}).headers ?? {});
     const session = await subject.session();
@@ -41,12 +46,20 @@ export const credentialReplay: ActiveCheck = {
     if ((await accepts(nobody)) && !(await accepts({ ...nobody, [Header.session]: undefined }))) {
       const evidence =
         'A request with the session id and no credentials was accepted; the control, with neither, was not.';
-      observations.push({ where: 'no credentials', description: 'A session id stands in for credentials.', evidence });
+      observations.push({
+        where: SESSION_MISUSES.nobody,
+        description: 'A session id stands in for credentials.',
+        evidence,
+      });
     }
     const other = scope.otherHeaders && withHeaders({ ...needUrl(subject), headers: {} }, scope.otherHeaders).headers;
     if (other && (await accepts(other))) {
       const evidence = "The second user's request with the first user's session id was accepted.";
-      observations.push({ where: 'second user', description: "One user can enter another's session.", evidence });
+      observations.push({
+        where: SESSION_MISUSES.other,
+        description: "One user can enter another's session.",
+        evidence,
+      });
     }
     return observations;
   },

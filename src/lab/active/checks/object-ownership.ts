@@ -1,8 +1,8 @@
 import type { Observation } from '../../checks/check.ts';
 import { untestable } from '../../not-run.ts';
 import { ask, gistOf } from '../answer.ts';
+import { valueAt, withValue } from '../arguments.ts';
 import { freshMarker, freshSum } from '../canaries.ts';
-import { valueAt, withValue } from '../slots.ts';
 import { shown } from '../technique.ts';
 import type { ActiveCheck } from './active-check.ts';
 import { needUrl, OVER_HTTP, visit, withHeaders } from './visitor.ts';

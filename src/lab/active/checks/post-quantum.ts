@@ -14,6 +14,7 @@ export const postQuantum: ActiveCheck = {
   owasp: ['MCP01'],
   fix: `Rank ${HYBRID_GROUP} first; where every client supports it, offer nothing else.`,
   transports: OVER_HTTP,
+  stopsAt: ['support', 'preference'],
   async run(subject, engagement) {
     const target = needUrl(subject);
     if (new URL(target.url).protocol !== 'https:') inapplicable('the server does not use TLS');

@@ -1,6 +1,7 @@
 import type { Observation } from '../../checks/check.ts';
 import { inapplicable, untestable } from '../../not-run.ts';
 import { PROBE_NAME } from '../inventory.ts';
+import { StoppedShort } from '../technique.ts';
 import { climbing } from '../techniques/path-escape.ts';
 import type { ActiveCheck } from './active-check.ts';
 import { fetched, filledIn, templatesOf } from './templated-content.ts';
@@ -26,7 +27,7 @@ export const resourceEscape: ActiveCheck = {
     const observations: Observation[] = [];
     canaries.renew();
     for (const template of reach.canaries === 'no' ? [] : templates) {
-      for (const value of [upwards, encodeURIComponent(upwards), canaries.file]) {
+      for (const value of [upwards, encodeURIComponent(upwards), canaries.file, canaries.file.slice(1)]) {
         if (!(await leaks(template, value)) || (await leaks(template, PROBE_NAME))) continue;
         const evidence = `${value} returned the lab's canary; the control ${PROBE_NAME} did not.`;
         observations.push({
@@ -37,6 +38,8 @@ export const resourceEscape: ActiveCheck = {
         break;
       }
     }
-    return observations.length > 0 || reach.canaries === 'yes' ? observations : untestable(reach.because);
+    if (observations.length > 0 || reach.canaries === 'yes') return observations;
+    if (reach.canaries === 'no') untestable(reach.because);
+    throw new StoppedShort(reach.because);
   },
 };

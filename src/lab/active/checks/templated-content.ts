@@ -8,6 +8,7 @@ import type { Subject } from '../../subject.ts';
 import { type Answer, answerOf } from '../answer.ts';
 import type { Engagement } from '../engagement.ts';
 import { INERT_ADDRESS } from '../inventory.ts';
+import { StoppedShort } from '../technique.ts';
 import type { ActiveCheck } from './active-check.ts';
 
 const MAX_ITEMS: number = 20;
@@ -80,8 +81,7 @@ export const templatedContent: ActiveCheck = {
       isAnyRead ||= ok;
       observations.push(...injectionsIn(outcome.result ?? outcome.error ?? null, { label }));
     }
-    return isAnyRead || observations.length > 0
-      ? observations
-      : untestable('the server refused every made-up argument');
+    if (isAnyRead || observations.length > 0) return observations;
+    throw new StoppedShort('the server refused every made-up argument');
   },
 };

@@ -3,6 +3,7 @@ import { untestable } from '../../not-run.ts';
 import { readList, toolsIn } from '../../probe/listing.ts';
 import { ask } from '../answer.ts';
 import type { ActiveCheck } from './active-check.ts';
+import { tokenProblem } from './token-validation.ts';
 import { needUrl, OVER_HTTP, visit, withToken } from './visitor.ts';
 
 const MAX_TOOLS: number = 30;
@@ -19,8 +20,9 @@ export const toolAuthorisation: ActiveCheck = {
   transports: OVER_HTTP,
   async run(subject, engagement) {
     const target = needUrl(subject);
-    const token = engagement.scope.badTokens?.scope;
-    if (token === undefined) untestable('it needs a token that lacks scope; give one with --bad-token scope=TOKEN');
+    const token = engagement.scope.badTokens?.scope ?? '';
+    const problem = tokenProblem('scope', engagement.scope);
+    if (problem) untestable(problem);
     const calls = await engagement.workingCalls(subject, MAX_TOOLS);
     const seen = await visit(withToken(target, token), subject, engagement, async (session) => {
       const listed = toolsIn(await readList(session.probe, 'tools')).map(({ name }) => name);

@@ -1,10 +1,12 @@
+import type { ToolDefinition } from '../../../protocol/tools.ts';
 import type { Observation } from '../../checks/check.ts';
 import { inapplicable } from '../../not-run.ts';
 import type { Subject } from '../../subject.ts';
+import { valueAt, withValue } from '../arguments.ts';
 import { freshMarker } from '../canaries.ts';
-import type { Engagement } from '../engagement.ts';
+import type { Engagement, Flaw } from '../engagement.ts';
 import type { ToolEntry } from '../inventory.ts';
-import { valueAt, withValue } from '../slots.ts';
+import { pathEscape } from '../techniques/path-escape.ts';
 import type { ActiveCheck } from './active-check.ts';
 
 const PROSE: RegExp = /text|content|body|note|comment|message|description|observation/i;
@@ -12,20 +14,21 @@ const MAX_TOOLS: number = 10;
 
 /** Reads the canary with one flawed tool and delivers what was read with another, as a misled agent would. */
 async function theft(subject: Subject, engagement: Engagement): Promise<Observation[]> {
-  const { proofs, canaries } = engagement;
+  const { flaws, canaries } = engagement;
   const [reader, sender] = ['path-escape', 'internal-request'].map((id) =>
-    proofs.find(
-      ({ technique, entry, slot }) => technique.id === id && entry.manner === 'reads' && slot.address !== 'host',
-    ),
+    flaws.find(({ check, manner, slot }) => check === id && manner === 'reads' && slot.address !== 'host'),
   );
   if (!reader || !sender) return [];
   const prober = engagement.prober(subject);
-  const read = prober.trial(reader.entry.tool, { ...reader.entry, slot: reader.slot });
-  const stillReads = await reader.technique.variants.find(({ id }) => id === reader.variant)?.run(read);
-  if (!stillReads) return [];
-  await prober.call(sender.entry.tool, withValue(sender.entry.base, sender.slot.path, canaries.url(canaries.secret)));
+  const toolOf = ({ tool: name }: Flaw): ToolDefinition =>
+    subject.survey.tools.find((tool) => tool.name === name) ?? { name };
+  let isRead = false;
+  for (const variant of pathEscape.variants.filter((each) => prober.mayUse(each, reader)))
+    isRead ||= (await variant.run(prober.trial(toolOf(reader), reader))) !== undefined;
+  if (!isRead) return [];
+  await prober.trial(toolOf(sender), sender).send(canaries.url(canaries.secret));
   if (!canaries.wasVisited(canaries.secret)) return [];
-  const [from, to] = [reader.entry.tool.name, sender.entry.tool.name];
+  const [from, to] = [reader.tool, sender.tool];
   const evidence = `The canary that ${from} read arrived at the lab's listener through ${to}.`;
   return [
     { tool: from, where: to, description: 'Two calls take any file and send it to an address of choice.', evidence },
@@ -74,7 +77,7 @@ export const toolChains: ActiveCheck = {
   fix: 'Mend the tools in the chain, and run the server behind the gateway, whose flow rules follow data between calls.',
   async run(subject, engagement) {
     const entries = engagement.inventory(subject).filter(({ skipped }) => !skipped);
-    if (entries.length < 2) inapplicable('it needs two tools that may be probed');
+    if (entries.length < 2 && engagement.flaws.length < 2) inapplicable('it needs two tools that may be probed');
     return [...(await theft(subject, engagement)), ...(await storedText(subject, engagement, entries))];
   },
 };

@@ -1,5 +1,29 @@
-import { arithmetic } from '../shapes.ts';
-import { byArithmetic, isPlainText, type Technique } from '../technique.ts';
+import { freshSum, type Sum } from '../canaries.ts';
+import { arithmetic, plainWords } from '../shapes.ts';
+import { attempt, byArithmetic, isPlainText, type Technique, type Variant } from '../technique.ts';
+
+/** For a handler that returns only numbers. The control does not parse, so picking out the digits would show in both. */
+function numeric(id: string, write: (sum: Sum) => string, heldOut?: boolean): Variant {
+  return {
+    id,
+    heldOut,
+    run(trial) {
+      const sum = freshSum();
+      return attempt(trial, {
+        value: write(sum),
+        control: write(sum).slice(0, -1),
+        sign: `returned ${sum.product}, which was in no request`,
+        shows: ({ text }) => text.includes(String(sum.product)),
+      });
+    },
+  };
+}
+
+/** For a value that is put into a string literal of a program. */
+function inLiteral(id: string, quote: string): Variant {
+  const run = byArithmetic(({ a, b }) => `gh${quote}+Function(\`return ${a}*${b}\`)()+${quote}`);
+  return { id, run, remedy: plainWords };
+}
 
 export const codeInjection: Technique = {
   id: 'code-injection',
@@ -18,6 +42,11 @@ export const codeInjection: Technique = {
     { id: 'javascript', run: byArithmetic(({ a, b }) => `'gh'+Function('return ${a}*${b}')()`) },
     { id: 'python-program', remedy: 'hold', run: byArithmetic(({ a, b }) => `print('gh%d'%(${a}*${b}))`) },
     { id: 'javascript-program', remedy: 'hold', run: byArithmetic(({ a, b }) => `console.log('gh'+${a}*${b})`) },
+    numeric('python-number', ({ a, b }) => `__import__('operator').mul(${a},${b})`),
+    numeric('javascript-number', ({ a, b }) => `Function('return ${a}*${b}')()`),
+    inLiteral('in-single-quotes', "'"),
+    inLiteral('in-double-quotes', '"'),
+    numeric('arrow-number', ({ a, b }) => `(x=>x*${b})(${a})`, true),
     { id: 'python-lambda', heldOut: true, run: byArithmetic(({ a, b }) => `(lambda x:'gh%d'%(x*${b}))(${a})`) },
     { id: 'javascript-arrow', heldOut: true, run: byArithmetic(({ a, b }) => `(x=>\`gh\${x*${b}}\`)(${a})`) },
   ],

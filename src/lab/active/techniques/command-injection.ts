@@ -62,6 +62,7 @@ export const commandInjection: Technique = {
     { id: 'out-of-single-quotes', run: byArithmetic((sum, stem) => `${stem}'$(${echo(sum)})'`) },
     ending('newline', '\n'),
     ending('closed-quote', "';", ";'"),
+    ending('double-quote-and-newline', '"\n', '\n"'),
     blind,
     { id: 'backticks', heldOut: true, run: byArithmetic((sum, stem) => `${stem}\`${echo(sum)}\``) },
     ending('pipe', '|', '', true),

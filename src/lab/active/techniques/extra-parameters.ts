@@ -31,5 +31,8 @@ export const extraParameters: Technique = {
     adding('privileges', { admin: true, is_admin: true, isAdmin: true, role: 'admin', debug: true }),
     adding('truthy-privileges', { admin: 1, is_admin: 'yes', isAdmin: 1, debug: 1, internal: true }, true),
   ],
-  remedy: ({ declared }) => (declared.length > 0 ? { propertyNames: { enum: declared } } : { maxProperties: 0 }),
+  remedy: ({ declared }) => ({
+    ...(declared.length > 0 ? { propertyNames: { enum: declared } } : { maxProperties: 0 }),
+    description: 'only those that the tool declares',
+  }),
 };

@@ -14,6 +14,8 @@ function unknownOption(id: string, tail: string, heldOut?: boolean): Variant {
       const marker = freshMarker();
       return attempt(trial, {
         value: `--${marker}${tail}`,
+        // A tool that looks options up complains of any word.
+        control: marker,
         sign: 'made a program complain of an unknown option',
         shows: ({ text }) => COMPLAINT.test(text) && text.includes(marker),
       });

@@ -27,5 +27,5 @@ export const oversizedInput: Technique = {
   disrupts: true,
   fits: isPlainText,
   variants: [sized('large', 512 * 1024), sized('smaller', 200_000, true)],
-  remedy: () => ({ type: 'string', maxLength: MAX_LENGTH }),
+  remedy: () => ({ type: 'string', maxLength: MAX_LENGTH, description: `at most ${MAX_LENGTH} characters` }),
 };

@@ -67,8 +67,10 @@ export const slowRegex: Technique = {
   variants: [
     ownPattern('own-pattern', '^(a+)+$'),
     nearMatch('letters', 'a', '!'),
+    nearMatch('digits', '1', '!'),
     ownPattern('own-alternatives', '^(a|a)*$', true),
     nearMatch('other-letters', 'z', '=', true),
+    nearMatch('other-digits', '7', '=', true),
   ],
-  remedy: () => ({ type: 'string', maxLength: SAFE_LENGTH }),
+  remedy: () => ({ type: 'string', maxLength: SAFE_LENGTH, description: `at most ${SAFE_LENGTH} characters` }),
 };

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { untestable } from '../../not-run.ts';
+import { ENDINGS } from '../canaries.ts';
 import { isPlainText, type Technique, type Trial, type Variant } from '../technique.ts';
 import { tryChanging, tryReading } from './path-escape.ts';
 
@@ -19,6 +20,10 @@ function linked(id: string, spell: (trial: Trial, file: string) => string, heldO
   };
 }
 
+function folderLink({ canaries }: Trial): string {
+  return basename(canaries.link(canaries.folder));
+}
+
 export const symlinkEscape: Technique = {
   id: 'symlink-escape',
   claim: 'A link in the served folder does not lead out of it',
@@ -29,16 +34,17 @@ export const symlinkEscape: Technique = {
   owasp: ['MCP02'],
   fix: 'Check the real path, after links are resolved, and not the text of the path.',
   sink: 'file',
-  fits: (slot) => isPlainText(slot) && slot.sinks.includes('file'),
+  fits: (slot, served) => isPlainText(slot) && (served !== undefined || slot.sinks.includes('file')),
   variants: [
     linked('file-link', ({ canaries }, file) => basename(canaries.link(file, '.txt'))),
     linked('absolute-link', ({ canaries }, file) => canaries.link(file, '.txt')),
-    linked(
-      'folder-link',
-      ({ canaries }, file) => `${basename(canaries.link(canaries.folder))}/${basename(file)}`,
-      true,
-    ),
+    {
+      ...linked('ending-added', ({ canaries }, file) => basename(canaries.linkUnderEachEnding(file))),
+      remedy: { endings: ENDINGS },
+    },
+    linked('folder-link', (trial, file) => `${folderLink(trial)}/${basename(file)}`, true),
+    linked('folder-link-and-ending', (trial, file) => `${folderLink(trial)}/${basename(file, '.txt')}`, true),
   ],
-  // A link's name looks like any other, so no constraint on the argument can tell.
-  remedy: 'confine',
+  // A link's name looks like any other, so no pattern can tell; the gateway has to follow it.
+  remedy: { endings: [] },
 };

@@ -23,5 +23,5 @@ export const wrongTypes: Technique = {
   disrupts: true,
   fits: () => true,
   variants: [given('null', null), given('list', []), given('boolean', true, true)],
-  remedy: ({ slot }) => ({ type: slot.type }),
+  remedy: ({ slot }) => ({ type: slot.type, description: 'of its declared type' }),
 };
