@@ -13,6 +13,7 @@ const collectGarbage = runInNewContext('gc');
 /** Each differs in a setting that calls for new stages and stores. */
 const configNumber = (n) => ({
   servers: { main: {}, signed: { hmac: { key: 'k'.repeat(32) } } },
+  sandbox: { enabled: true },
   history: { lifetime: `${n + 1}m` },
 });
 

@@ -55,6 +55,24 @@ function secretsIn({ servers = {} }: IdentityConfig): readonly string[] {
     .filter((secret) => secret !== undefined);
 }
 
+const unchecked: WeakMap<Open<Link>, Open<Link>> = new WeakMap();
+
+/** A connector that a reload keeps comes back with the old configuration's check, which this one replaces. */
+function withCheck(given: Open<Link>, failureNow: (() => string | undefined) | undefined): Open<Link> {
+  const open = unchecked.get(given) ?? given;
+  return failureNow ? checked(open, failureNow) : open;
+}
+
+function checked(open: Open<Link>, failureNow: () => string | undefined): Open<Link> {
+  const checking: Open<Link> = (client) => {
+    const failure = failureNow();
+    if (failure !== undefined) throw new Error(`it is not attested: ${failure}`);
+    return open(client);
+  };
+  unchecked.set(checking, open);
+  return checking;
+}
+
 /** Loads only what the configuration uses. Rejects with a `UserError` for a setting that cannot be honoured. */
 export async function openIdentity(config: IdentityConfig, options: IdentityOptions): Promise<Identity> {
   const { home, audit, warn, stores, onSecret = (): void => {} } = options;
@@ -103,11 +121,7 @@ export async function openIdentity(config: IdentityConfig, options: IdentityOpti
     veto: async (behind, http) => signed?.veto(behind, http),
     isStillProved: async (request) => authenticator !== undefined && 'id' in (await authenticator.identify(request)),
     certifiedCapabilities: (server) => attested?.capabilitiesOf(server) as readonly Capability[] | undefined,
-    onlyIfAttested: (name, open) => (client) => {
-      const failure = attested?.failureOf(name);
-      if (failure !== undefined) throw new Error(`it is not attested: ${failure}`);
-      return open(client);
-    },
+    onlyIfAttested: (name, open) => withCheck(open, attested && ((): string | undefined => attested.failureOf(name))),
     linkOptions(name) {
       const server = servers.get(name);
       if (!server?.url) return {};
