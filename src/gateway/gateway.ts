@@ -17,7 +17,7 @@ import { RenewablePeer } from './upstream/renewable-peer.ts';
 import { Upstream } from './upstream/upstream.ts';
 
 /** The caller where there is no authentication. */
-export const LOCAL_USER: Principal = { id: 'local' };
+const LOCAL_USER: Principal = { id: 'local' };
 
 /** The servers of one configuration, each behind policy, with the audit log and the stores that they share. */
 export class Gateway {
