@@ -9,12 +9,28 @@ export default defineConfig({
     sequence: { shuffle: true },
     // Many tests wait on child processes, so more workers than cores still pays on a small machine.
     maxWorkers: 3,
-    // Only what runs inside the test process is counted, so the floor is on the layers that are tested there.
+    // Only what runs inside the test process is counted. The command line, the entry points and the dashboard's page
+    // never do, and the lower floors are those of folders that are mostly tested through the built command.
     coverage: {
       enabled: Boolean(process.env.CI),
-      include: ['src/{protocol,rules}/**/*.ts'],
+      include: ['src/**/*.ts'],
+      exclude: ['src/cli/**', 'src/dashboard/page/**', '**/*.{entry,contract}.ts'],
       reporter: ['text-summary'],
-      thresholds: { lines: 90, branches: 80 },
+      thresholds: {
+        lines: 83,
+        branches: 73,
+        'src/rules/**': { lines: 95, branches: 85 },
+        'src/protocol/**': { lines: 92, branches: 85 },
+        'src/transport/**': { lines: 92, branches: 82 },
+        'src/policy/**': { lines: 90, branches: 83 },
+        'src/store/**': { lines: 87, branches: 78 },
+        'src/lab/**': { lines: 85, branches: 74 },
+        'src/clients/**': { lines: 82, branches: 74 },
+        'src/identity/**': { lines: 68, branches: 56 },
+        'src/sandbox/**': { lines: 68, branches: 58 },
+        'src/gateway/**': { lines: 58, branches: 43 },
+        'src/dashboard/**': { lines: 40, branches: 32 },
+      },
     },
     expect: { poll: { timeout: 30_000 } },
     testTimeout: 60_000,
