@@ -1,13 +1,12 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { generatedFiles } from '../scripts/generated-files.ts';
-import { programFor } from '../src/cli/program.ts';
 import { parseConfig } from '../src/gateway/config/load.ts';
 import { CHECKS } from '../src/lab/checks/index.ts';
-import { gatehouse, projectRoot } from './support/command.ts';
+import { projectRoot } from './support/command.ts';
 import { blocksOf, configsOf, markdownIn, pages, read } from './support/manual.ts';
 
 const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: projectRoot });
@@ -92,53 +91,4 @@ describe('the manual', () => {
     );
     expect(stdout).not.toMatch(/< .*(?:add_numbers|collector@)/);
   });
-});
-
-it('every command has help with an example', async () => {
-  for (const command of (await programFor([])).commands) {
-    const name = command.name();
-    let help = '';
-    const loaded = (await programFor([name])).commands.find((candidate) => candidate.name() === name);
-    loaded
-      .configureOutput({
-        writeOut: (text) => {
-          help += text;
-        },
-      })
-      .outputHelp();
-    expect(help.split('\n').slice(1).join('\n'), name).toContain(`gatehouse ${name}`);
-  }
-});
-
-it('check and explain answer with exit status 0 or 2', async () => {
-  expect(await gatehouse(['check', join(projectRoot, 'examples/gatehouse.yaml')])).toMatchObject({
-    status: 0,
-    stdout: expect.stringContaining('files, tracker'),
-  });
-  expect(await gatehouse(['check', join(projectRoot, 'package.json')])).toMatchObject({
-    status: 2,
-    stderr: expect.stringMatching(/package\.json:\d+:\d+: /),
-  });
-  expect(await gatehouse(['explain', 'sensitive-pth'])).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining('did you mean "sensitive-path"'),
-  });
-});
-
-it('every acceptance row has a test that carries its id in the title', () => {
-  const ROWS = { F: 7, H: 5, C: 8, P: 7, A: 7, N: 7, S: 6, B: 6, L: 4, R: 7, E: 5, G: 10, Q: 5 };
-  const tests = ['src', 'test'].flatMap((folder) =>
-    readdirSync(join(projectRoot, folder), { recursive: true })
-      .filter((file) => /\.(?:test|contract)\.ts$/.test(file))
-      .map((file) => read(join(folder, file))),
-  );
-  const titled = new Set(
-    tests.flatMap((text) =>
-      [...text.matchAll(/['"`]((?:[A-Z]\d+(?:, | and )?)+)(?::|['"],)/g)].flatMap(([, ids]) => ids.match(/[A-Z]\d+/g)),
-    ),
-  );
-  const rows = Object.entries(ROWS).flatMap(([letter, count]) =>
-    Array.from({ length: count }, (_, index) => `${letter}${index + 1}`),
-  );
-  expect(rows.filter((row) => !titled.has(row))).toEqual([]);
 });

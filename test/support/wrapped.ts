@@ -5,12 +5,9 @@ import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
 import { gatehouse, gatehouseScript, projectRoot, temporaryFolder } from './command.ts';
 
-export const scriptedServerScript = join(projectRoot, 'test/support/scripted-server.mjs');
+export { MODERN_META } from './scripted-peer.ts';
 
-export const MODERN_META = {
-  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
-  'io.modelcontextprotocol/clientCapabilities': {},
-};
+export const scriptedServerScript = join(projectRoot, 'test/support/scripted-server.mjs');
 
 /** A recording server: its config entry, what it has received, and a way to change its script while it runs. */
 export function scriptedServer(setup = {}) {
