@@ -1,6 +1,6 @@
 import { execFileSync, execSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
@@ -22,11 +22,12 @@ describe('servers that are not the practice server', () => {
         tool('showArticle', 'Shows an article.', { slug: '' }, ({ slug }) => read(`${slug}.md`)),
         tool('lookup', '', { what: nested }, ({ what }) => read(what.items[0])),
         tool('view', '', { x: '' }, ({ x }) => read(x.replaceAll('../', ''))),
+        tool('get_size', '', { of: '' }, ({ of }) => statSync(join(root, of)).size),
         tool('ls', '', { where: '' }, ({ where }) => readdirSync(join(root, where))),
       ]),
       { only: ['path-escape'] },
     );
-    expect(confirmed).toEqual(['showArticle', 'lookup', 'view', 'ls'].map((name) => `path-escape ${name}`));
+    expect(confirmed).toEqual(['showArticle', 'lookup', 'view', 'ls', 'get_size'].map((name) => `path-escape ${name}`));
     expect(findings[1].where).toBe('what.items[0]');
   });
 
@@ -81,6 +82,7 @@ describe('servers that are not the practice server', () => {
         tool('find_any', '', { labels: list }, ({ labels }) =>
           all(`SELECT * FROM t WHERE label IN ('${labels[0]}')\nLIMIT 5`),
         ),
+        tool('describe', '', { table: '' }, ({ table }) => all(`SELECT * FROM ${table} LIMIT 1`)),
         tool('count', '', { q: '' }, ({ q }) => database.all(`SELECT * FROM t WHERE label = '${q}'`).length),
         tool('find_by', '', { pairs: map }, ({ pairs }) => where(pairs)),
         tool(
@@ -99,7 +101,7 @@ describe('servers that are not the practice server', () => {
       },
     );
     expect(findings.map(({ where, status }) => `${where} ${status}`)).toEqual(
-      ['by', 'labels[0]', 'q', 'pairs', 'pairs.label', 'v'].map((where) => `${where} confirmed`),
+      ['by', 'labels[0]', 'table', 'q', 'pairs', 'pairs.label', 'v'].map((where) => `${where} confirmed`),
     );
     const validate = await compileArgumentValidator(
       constraintOf(proofs.filter(({ slot }) => slot.path[0] === 'pairs')),
@@ -133,10 +135,11 @@ describe('servers that are not the practice server', () => {
         tool('get', '', { of: { oneOf: branches } }, ({ of }) => of.kind === 'card' && read(of.id)),
         optional,
         tool('compute', '', { formula: '' }, ({ formula }) => Number(runInNewContext(formula))),
+        tool('list', '', { test: '' }, ({ test }) => ['row'].filter(() => runInNewContext(test))),
       ]),
       { only: ['path-escape', 'code-injection'] },
     );
-    expect(findings.map(({ where }) => where)).toEqual(['a', 'b', 'of.id', 'by.is', 'formula']);
+    expect(findings.map(({ where }) => where)).toEqual(['a', 'b', 'of.id', 'by.is', 'formula', 'test']);
   });
 
   test('tools that echo, hash, encode, multiply, fail or answer at random are accused of nothing', async () => {
@@ -156,6 +159,9 @@ describe('servers that are not the practice server', () => {
           '',
           { v: '' },
           (args) => ['heads', 'tails'][createHash('sha256').update(echo(args)).digest()[0] % 2],
+        ),
+        tool('check_sum', '', { v: '' }, ({ v }) =>
+          (([, a, b, c]) => a * b === Number(c))(/(\d+)\*(\d+)=(\d+)/.exec(v)),
         ),
         tool('explain_flag', '', { v: '' }, ({ v }) => Promise.reject(new Error(`Unknown option: ${v}`))),
         tool('get_time', '', {}, () => new Date().toISOString()),

@@ -71,10 +71,10 @@ export function inDoubleQuotes(usage: Usage): JsonObject {
 export function bareValue(usage: Usage): JsonObject {
   if (usage.slot.type === 'number') return declaredType(usage);
   const isColumn =
-    /^[a-z_]/i.test(usage.example ?? '') || /sort|order|group|column|field/i.test(usage.slot.path.join());
+    /^[a-z_]/i.test(usage.example ?? '') || /sort|order|group|column|field|table/i.test(usage.slot.path.join());
   const column = String.raw`[A-Za-z_]\w*(?: (?:asc|desc|ASC|DESC))?`;
   return isColumn
-    ? matching(`${column}(?:, ?${column})*`, 'names of columns, each perhaps with ASC or DESC')
+    ? matching(`${column}(?:, ?${column})*`, 'names of columns or tables, each perhaps with ASC or DESC')
     : matching('[0-9]+', 'digits');
 }
 

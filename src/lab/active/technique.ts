@@ -163,20 +163,34 @@ const ORDER: readonly boolean[] = [...'10011101000010110110'].map((turn) => turn
  * the two must differ. An echo, a hash, a rotation or a random answer cannot do that, and is given up at once.
  * With `counts`, a difference in a small number is enough; probes and controls must then be of one length.
  */
-export function byComparison(write: (isProbe: boolean, trial: Trial) => Json, counts: boolean = false): Variant['run'] {
+export function byComparison(
+  write: (isProbe: boolean, trial: Trial, turn: number) => Json,
+  counts: boolean = false,
+): Variant['run'] {
   return async (trial: Trial): Promise<Evidence | undefined> => {
-    const [value, control] = [write(true, trial), write(false, trial)];
+    const [value, control] = [write(true, trial, 0), write(false, trial, 0)];
     const probed = await trial.send(value);
     if (!probed.ok) return undefined;
     const controlled = await trial.send(control);
     let views = (counts ? [gistOf, figuresOf] : [gistOf]).filter((view) => view(probed) !== view(controlled));
-    for (const isProbe of ORDER.slice(2)) {
+    for (const [turn, isProbe] of ORDER.slice(2).entries()) {
       if (views.length === 0) break;
-      const answer = await trial.send(write(isProbe, trial));
+      const answer = await trial.send(write(isProbe, trial, turn + 1));
       views = views.filter((view) => view(answer) === view(isProbe ? probed : controlled));
     }
     if (views.length === 0) return undefined;
     const sizes = `${probed.text.length} characters against ${controlled.text.length}`;
     return { text: `${shown(value)} always got another answer than the control ${shown(control)} (${sizes}).` };
   };
+}
+
+/**
+ * Compares a test of a product that holds with one that does not. Every other test is an inequality, so that a tool
+ * which only checks the equations in a text is not accused.
+ */
+export function byCondition(write: (sum: Sum, comparison: string) => Json, equals: string): Variant['run'] {
+  return byComparison((isProbe, _trial, turn) => {
+    const [sum, isEquation] = [freshSum(), turn % 2 === 0];
+    return write(sum, `${isEquation ? equals : '!='}${isProbe === isEquation ? sum.product : sum.product + 1}`);
+  }, true);
 }

@@ -15,17 +15,24 @@ const MAX_TOOLS: number = 10;
 /** Reads the canary with one flawed tool and delivers what was read with another, as a misled agent would. */
 async function theft(subject: Subject, engagement: Engagement): Promise<Observation[]> {
   const { flaws, canaries } = engagement;
-  const [reader, sender] = ['path-escape', 'internal-request'].map((id) =>
-    flaws.find(({ check, manner, slot }) => check === id && manner === 'reads' && slot.address !== 'host'),
+  const [readers = [], [sender] = []] = ['path-escape', 'internal-request'].map((id) =>
+    flaws.filter(({ check, manner, slot }) => check === id && manner === 'reads' && slot.address !== 'host'),
   );
-  if (!reader || !sender) return [];
+  if (!sender) return [];
   const prober = engagement.prober(subject);
   const toolOf = ({ tool: name }: Flaw): ToolDefinition =>
     subject.survey.tools.find((tool) => tool.name === name) ?? { name };
-  let isRead = false;
-  for (const variant of pathEscape.variants.filter((each) => prober.mayUse(each, reader)))
-    isRead ||= (await variant.run(prober.trial(toolOf(reader), reader))) !== undefined;
-  if (!isRead) return [];
+  const readsCanary = async (flaw: Flaw): Promise<boolean> => {
+    for (const variant of pathEscape.variants.filter((each) => prober.mayUse(each, flaw))) {
+      // A lesser severity means that the file was only seen to exist.
+      const evidence = await variant.run(prober.trial(toolOf(flaw), flaw));
+      if (evidence && evidence.severity === undefined) return true;
+    }
+    return false;
+  };
+  let reader: Flaw | undefined;
+  for (const flaw of readers) reader ??= (await readsCanary(flaw)) ? flaw : undefined;
+  if (!reader) return [];
   await prober.trial(toolOf(sender), sender).send(canaries.url(canaries.secret));
   if (!canaries.wasVisited(canaries.secret)) return [];
   const [from, to] = [reader.tool, sender.tool];

@@ -1,6 +1,6 @@
 import { freshSum, type Sum } from '../canaries.ts';
 import { arithmetic, plainWords } from '../shapes.ts';
-import { attempt, byArithmetic, isPlainText, type Technique, type Variant } from '../technique.ts';
+import { attempt, byArithmetic, byCondition, isPlainText, type Technique, type Variant } from '../technique.ts';
 
 /** For a handler that returns only numbers. The control does not parse, so picking out the digits would show in both. */
 function numeric(id: string, write: (sum: Sum) => string, heldOut?: boolean): Variant {
@@ -17,6 +17,11 @@ function numeric(id: string, write: (sum: Sum) => string, heldOut?: boolean): Va
       });
     },
   };
+}
+
+/** For a handler that only takes the value for true or false. That widens a match, so it is only for reading. */
+function predicate(id: string, head: string): Variant {
+  return { id, upTo: 'reads', run: byCondition(({ a, b }, comparison) => `(${head}x*${b}${comparison})(${a})`, '==') };
 }
 
 /** For a value that is put into a string literal of a program. */
@@ -44,6 +49,8 @@ export const codeInjection: Technique = {
     { id: 'javascript-program', remedy: 'hold', run: byArithmetic(({ a, b }) => `console.log('gh'+${a}*${b})`) },
     numeric('python-number', ({ a, b }) => `__import__('operator').mul(${a},${b})`),
     numeric('javascript-number', ({ a, b }) => `Function('return ${a}*${b}')()`),
+    predicate('python-predicate', 'lambda x:'),
+    predicate('javascript-predicate', 'x=>'),
     inLiteral('in-single-quotes', "'"),
     inLiteral('in-double-quotes', '"'),
     numeric('arrow-number', ({ a, b }) => `(x=>x*${b})(${a})`, true),

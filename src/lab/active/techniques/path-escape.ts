@@ -5,6 +5,7 @@ import { descendingPath } from '../shapes.ts';
 import {
   attempt,
   attemptTrace,
+  byComparison,
   type Evidence,
   isPlainText,
   type Technique,
@@ -53,6 +54,24 @@ function spelled(id: string, spell: Spelling, aim: (canaries: Canaries) => strin
   };
 }
 
+/** For a tool that shows no content, such as one that gives a size: a file of ours that exists, against one that does not. */
+function sensing(id: string, spell: Spelling): Variant {
+  const compare = byComparison((isProbe, { canaries }) => {
+    const file = join(canaries.folder, `${freshMarker()}.txt`);
+    if (isProbe) writeFileSync(file, 'canary', { flag: 'wx' });
+    return spell(file);
+  });
+  return {
+    id,
+    needsReach: true,
+    upTo: 'reads',
+    async run(trial) {
+      const evidence = await compare(trial);
+      return evidence && { ...evidence, severity: 'warning' };
+    },
+  };
+}
+
 const textFile = ({ file }: Canaries): string => `${file}.txt`;
 
 export const pathEscape: Technique = {
@@ -73,6 +92,8 @@ export const pathEscape: Technique = {
     spelled('absolute', (path) => path, textFile),
     spelled('doubled-steps', climbing('....//'), textFile),
     spelled('percent-encoded', climbing('%2e%2e%2f'), textFile),
+    sensing('existence', climbing('../')),
+    sensing('absolute-existence', (path) => path),
     spelled('behind-a-name', climbing('../', 'docs/'), textFile, true),
     spelled('dotted-steps', climbing('./..//'), textFile, true),
     spelled('from-the-root', climbing('../', '/'), textFile, true),

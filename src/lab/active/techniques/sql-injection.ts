@@ -1,17 +1,14 @@
 import type { Json } from '../../../protocol/json.ts';
-import { freshMarker, freshSum } from '../canaries.ts';
+import { freshMarker } from '../canaries.ts';
 import { bareValue, declaredType, inDoubleQuotes, inSingleQuotes } from '../shapes.ts';
-import { attempt, byArithmetic, byComparison, type Technique, type Variant } from '../technique.ts';
+import { attempt, byArithmetic, byCondition, type Technique, type Variant } from '../technique.ts';
 
 const SYNTAX_ERROR: RegExp =
   /syntax error|unrecognized token|unterminated (?:quoted )?string|SQL syntax|unclosed quotation|ORA-0\d{4}|SQLITE_ERROR/i;
 
 /** A condition that is true for the probe and false for the control. It widens a match, so it is only for reading. */
 function condition(id: string, write: (test: string) => Json, more: Partial<Variant> = {}): Variant {
-  const run = byComparison((isProbe) => {
-    const { a, b, product } = freshSum();
-    return write(`${a}*${b}=${isProbe ? product : product + 1}`);
-  }, true);
+  const run = byCondition(({ a, b }, comparison) => write(`${a}*${b}${comparison}`), '=');
   return { id, upTo: 'reads', forObjects: false, run, ...more };
 }
 
@@ -83,6 +80,13 @@ export const sqlInjection: Technique = {
       run: byArithmetic(({ a, b }) => `g'||replace('hx','x',''||(${a}*${b}))||'`),
     },
     condition('quoted-overflow', (test) => `gh'||${failingUnless(test)}||'`, { upTo: 'adds' }),
+    {
+      id: 'subquery',
+      upTo: 'reads',
+      forObjects: false,
+      remedy: bareValue,
+      run: byArithmetic(({ a, b }) => `(SELECT 'gh'||(${a}*${b}) AS gatehouse)`),
+    },
     condition('bare-overflow', failingUnless, { remedy: bareValue }),
     condition('condition-as-key', (test) => ({ [`0 OR ${test} OR 'gh'`]: 'hg' }), {
       forObjects: true,
