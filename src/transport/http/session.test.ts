@@ -176,3 +176,10 @@ test.each(['/sse', '/mcp/sse', '/mcp'])('GET %s opens a 2024 session, which ends
   await eventually(() => expect(seen.closed).toBe(1));
   expect((await send(target, { body: toolCall(1, 'echo') })).status).toBe(404);
 });
+
+test('a session cannot open a modern subscription, whose stream would outlive its credential', async () => {
+  const { post, seen } = await inSession();
+  const { json } = await post(requestOf(1, 'subscriptions/listen', { notifications: { toolsListChanged: true } }));
+  expect(json.error).toMatchObject({ code: -32601, message: 'A session listens with GET' });
+  expect(seen.requests.map(({ method }) => method)).toEqual(['initialize']);
+});

@@ -232,6 +232,9 @@ export class Session implements Conversation, ReplyHost {
 
   async #serve(request: Request, post: Post, back: Receiver): Promise<Response | undefined> {
     const { id } = request;
+    // A modern server behind us would oblige, with a stream that no check of the caller's credential knows of.
+    if (request.method === 'subscriptions/listen')
+      return errorOf(id, ErrorCode.methodNotFound, 'A session listens with GET');
     const fault = this.#incoming.admissionProblem(request);
     if (fault) return this.#take({ fault, code: ErrorCode.invalidRequest, id, isResponse: false }, post, back);
     const call = { back, cancellation: new Cancellation(), principal: post.principal, http: post.http };
