@@ -2,7 +2,8 @@ import { type ChildProcess, fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type BenchClient, connectHttp, freePort, readText, stop } from './support/clients.ts';
+import { freePort } from '../test/support/free-port.ts';
+import { type BenchClient, connectHttp, readText, stop } from './support/clients.ts';
 import { callsPerSecond, inTurns, latencies, millisecondsFor, percentile, printRatio } from './support/measure.ts';
 import { BARE_RELAY, GATEHOUSE, inProject, type Workbench, withWorkbench } from './support/workbench.ts';
 

@@ -1,7 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request as httpRequest, type IncomingMessage } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { LineSplitter } from '../../src/protocol/lines.ts';
 
@@ -56,14 +55,6 @@ export async function connectStdio(
   await request('initialize', GREETING);
   child.stdin.write(`${JSON.stringify(INITIALIZED)}\n`);
   return { request, pid: child.pid, close: (): Promise<void> => stop(child) };
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  server.close();
-  return port;
 }
 
 /** A legacy session, once the port accepts connections. Closing it drops its sockets without a goodbye. */

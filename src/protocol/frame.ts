@@ -24,7 +24,7 @@ const ID_AT_START: RegExp = new RegExp(String.raw`^\s*\{(?:\s*"\w+"\s*:\s*"[^"\\
 const ID_AT_END: RegExp = new RegExp(String.raw`,\s*${ID}(?:\s*,\s*"\w+"\s*:\s*"[^"\\]*")*\s*\}\s*$`);
 
 /** Characters kept from each end of a frame that cannot be parsed. */
-export const EDGE_LENGTH: number = 256;
+const EDGE_LENGTH: number = 256;
 
 /** Go's JSON decoder folds case, so it would read `Name` where policy judged `name`. */
 function disguisedKey(object: JsonObject, keys: ReadonlySet<string>): string | undefined {

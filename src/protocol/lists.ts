@@ -9,7 +9,7 @@ export const LIST_MEMBERS: ReadonlyMap<string, string> = new Map([
   ['resources/templates/list', 'resourceTemplates'],
 ]);
 
-export const MAX_PAGES: number = 200;
+const MAX_PAGES: number = 200;
 
 /** The pages of a list, and the response that ended it if that was an error. A repeated cursor ends it too. */
 export async function allPages(

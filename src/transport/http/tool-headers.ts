@@ -1,11 +1,11 @@
 import { metaOf } from '../../protocol/eras.ts';
 import { type ParamHeader, paramHeadersOf } from '../../protocol/headers.ts';
 import { asArray, asObject, asString, type Json, without } from '../../protocol/json.ts';
+import { allPages } from '../../protocol/lists.ts';
 import { type Request, type Response, requestOf } from '../../protocol/messages.ts';
 import { isToolDefinition } from '../../protocol/tools.ts';
 
 const MAX_TOOLS: number = 10_000;
-const MAX_PAGES: number = 100;
 const NONE: readonly ParamHeader[] = [];
 
 /** Which arguments of a modern server's tools travel in headers, as its listings said. */
@@ -32,15 +32,8 @@ export class ToolHeaders {
   async refresh(call: Request, send: (request: Request) => Promise<Response>): Promise<boolean> {
     const before = JSON.stringify(this.paramsOf(call));
     const _meta = without(metaOf(call.params), 'progressToken');
-    let cursor: string | undefined;
-    for (let page = 0; page < MAX_PAGES; page++) {
-      const response = await send(requestOf(call.id, 'tools/list', { _meta, cursor }));
-      if (!('result' in response)) break;
-      this.learn(response.result);
-      const next = asString(asObject(response.result).nextCursor);
-      if (next === undefined || next === cursor) break;
-      cursor = next;
-    }
+    const { pages } = await allPages((cursor) => send(requestOf(call.id, 'tools/list', { _meta, cursor })));
+    for (const page of pages) this.learn(page);
     return JSON.stringify(this.paramsOf(call)) !== before;
   }
 }

@@ -7,7 +7,7 @@ export const NEWLINE = 4;
 /** Ends a sentence. */
 export const STOP = 5;
 /** Punctuation of prose. */
-export const PAUSE = 6;
+const PAUSE = 6;
 export const QUOTE = 7;
 /** Punctuation of code and markup. */
 export const SYMBOL = 8;

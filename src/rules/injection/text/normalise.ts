@@ -8,7 +8,7 @@ export interface Normalised {
 }
 
 /** Stands for `\n` written as an escape: it breaks a line of prose but not a line of JSON or YAML. */
-export const ESCAPED_NEWLINE: string = '\v';
+const ESCAPED_NEWLINE: string = '\v';
 
 const MASKS: readonly string[] = [
   // `\\` is matched only so that its second half starts no escape.
