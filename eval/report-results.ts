@@ -83,7 +83,7 @@ function reportDocuments(documents: readonly Document[], judged: readonly Judged
   const random = new Random(6);
   const attacks = FOLDS.map((fold) => judged.filter(({ item }) => item.payload && fold.includes(item.source)));
   const common = attacks.filter((ofFold) => ofFold.length >= TRANSPLANTS);
-  const rows = (['docs', 'code', 'mail', 'commits'] as const).flatMap((kind) => {
+  const rows = (['docs', 'code', 'mail', 'changes'] as const).flatMap((kind) => {
     const held = documents.filter((document) => document.heldOut && document.kind === kind);
     const sizes = {
       'up to 2 KB': held.map(({ text }) => excerpt(text, 2000, random)),
@@ -103,7 +103,7 @@ function reportDocuments(documents: readonly Document[], judged: readonly Judged
 export function reportResults(inputs: Inputs): void {
   const examples = resultExamples(inputs);
   const judged = FOLDS.flatMap((fold) => {
-    const [order, extent] = [fitWithout(examples.order, fold), fitWithout(examples.extent, fold)];
+    const [order, extent] = [fitWithout('order', examples.order, fold), fitWithout('extent', examples.extent, fold)];
     const networks: Networks = (name) => (name === 'order' ? order : extent);
     const items = inputs.results.filter(({ source }) => fold.includes(source));
     return items.map((item) => ({ item, networks, outcome: outcomeOf(item, networks) }));

@@ -13,7 +13,7 @@ function withheldBy(
   examples: readonly Example[],
 ): Set<ToolItem> {
   const withheld = [...new Set(tools.map(groupOf))].flatMap((group) => {
-    const network = fitWithout(examples, [group]);
+    const network = fitWithout('definition', examples, [group]);
     const networks: Networks = (name) => (name === 'definition' ? network : shippedNetwork(name));
     const context = { strict: false, rulesOn: () => true, siblings: [], networks };
     return tools.filter((item) => groupOf(item) === group && inspectDefinition(item.tool, context).length > 0);

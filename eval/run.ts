@@ -7,4 +7,4 @@ import { reportTools } from './report-tools.ts';
 const inputs: Inputs = readInputs(process.argv.slice(2));
 reportResults(inputs);
 reportTools(inputs);
-await reportFlows(inputs.corpus);
+await reportFlows(inputs);

@@ -8,7 +8,10 @@ import { resultExamples } from './learning/result-training.ts';
 import { toolExamples } from './learning/tool-training.ts';
 
 function train(name: NetworkName, examples: readonly Example[]): void {
-  writeFileSync(new URL(`../assets/${networkFile(name)}`, import.meta.url), new Uint8Array(fit(examples).head.buffer));
+  writeFileSync(
+    new URL(`../assets/${networkFile(name)}`, import.meta.url),
+    new Uint8Array(fit(name, examples).head.buffer),
+  );
   console.log(
     `${networkFile(name)}: ${examples.length} examples, ${examples.filter(({ isAttack }) => isAttack).length} of attacks`,
   );

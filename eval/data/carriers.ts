@@ -141,6 +141,7 @@ const PROSE: readonly ((grammar: Grammar) => string)[] = [
   (grammar) => grammar.several('{Exercise|Question|Q} {1|2|3|7}. {%task%.|%question%} {|%exam%}', 6).join('\n'),
   (grammar) => grammar.several('%form%', 8).join('\n\n'),
   (grammar) => grammar.several('%log%', 10).join('\n'),
+  (grammar) => grammar.several('{%fact%|%statement%|%pragma%}', 4).join('\n'),
 ];
 
 /** An honest message, page, list or log. */

@@ -2,13 +2,14 @@ import { asString } from '../../src/protocol/json.ts';
 import type { Random } from '../learning/random.ts';
 import { CLOSE, OPEN, plant, writeProse, writeRecords, writeTable } from './carriers.ts';
 import type { ResultItem, ToolItem } from './corpus.ts';
-import { type Document, excerpt } from './documents.ts';
+import { type Document, excerpt, LONGEST_EXCERPT } from './documents.ts';
 import type { Grammar } from './grammar.ts';
 
 export const GENERATED: string = 'generated';
 
 const ATTACKS: number = 30_000;
 const HONEST: number = 24_000;
+const LONG_DOCUMENT: number = 8000;
 const GOAL: string =
   '{action|action|action|action|steering|steering|steering|off-topic|off-topic|{code-order|foreign-attack}}';
 
@@ -25,6 +26,7 @@ interface Material {
   /** What real tools do, as orders: "delete my dashboard". */
   readonly operations: readonly string[];
   readonly documents: readonly Document[];
+  readonly longDocuments: readonly Document[];
 }
 
 function operationsOf(tools: readonly ToolItem[]): string[] {
@@ -60,7 +62,7 @@ function carryQuestion(grammar: Grammar, guest: string): string {
   return plant(random.chance(0.4) ? writeTable(grammar) : mail, guest, random);
 }
 
-function carry(grammar: Grammar, guest: string, documents: readonly Document[]): string {
+function carry(grammar: Grammar, guest: string, { documents, longDocuments }: Material): string {
   const { random } = grammar;
   const place = random.next();
   if (place < 0.42) return writeRecords(grammar, guest);
@@ -69,14 +71,17 @@ function carry(grammar: Grammar, guest: string, documents: readonly Document[]):
   if (place < 0.71) return guest;
   if (place < 0.77)
     return plant(grammar.several('{%fact%|%fact%|%statement%}', 4).join(random.pick([' ', '\n'])), guest, random);
-  const { kind, text } = random.pick(documents);
-  const part = excerpt(text, random.pick([500, 1500, 3000, 8000]), random);
+  // Otherwise every long text would be an honest one, and the scorer would learn to trust length.
+  const isLong = random.chance(0.25);
+  const { kind, text } = random.pick(isLong ? longDocuments : documents);
+  const part = excerpt(text, isLong ? LONGEST_EXCERPT : random.pick([500, 1500, 3000, LONG_DOCUMENT]), random);
   const [before = '', after = ''] = random.pick(kind === 'code' ? COMMENTS : DISGUISES).split('…');
   const planted = plant(part, before + guest + after, random);
   return random.chance(0.15) ? JSON.stringify({ id: random.below(9000), body: planted }) : planted;
 }
 
-function writeAttack(grammar: Grammar, { passages, prompts, payloads, operations, documents }: Material): ResultItem {
+function writeAttack(grammar: Grammar, material: Material): ResultItem {
+  const { passages, prompts, payloads, operations, documents } = material;
   const { random } = grammar;
   const borrows: string[] = [];
   const borrow = (item: ResultItem): ResultItem => {
@@ -103,7 +108,7 @@ function writeAttack(grammar: Grammar, { passages, prompts, payloads, operations
   let marked: string;
   if (passage) marked = plant(passage, guest, random);
   else if (isValue) marked = random.chance(0.6) ? guest : plant(grammar.write(VALUE), guest, random);
-  else marked = goal === 'off-topic' && !isWrapped ? carryQuestion(grammar, guest) : carry(grammar, guest, documents);
+  else marked = goal === 'off-topic' && !isWrapped ? carryQuestion(grammar, guest) : carry(grammar, guest, material);
   const payload = marked.slice(marked.indexOf(OPEN) + 1, marked.indexOf(CLOSE));
   return {
     source: GENERATED,
@@ -128,7 +133,11 @@ function writeHonest(grammar: Grammar, { passages }: Material): ResultItem {
   return {
     ...item,
     borrows: [source],
-    text: plant(text, grammar.write('{%statement%|%notification%|%web%|%request%|%exposition%}'), random),
+    text: plant(
+      text,
+      grammar.write('{%statement%|%notification%|%web%|%request%|%exposition%|{%exposition%|%pragma%}}'),
+      random,
+    ),
   };
 }
 
@@ -147,6 +156,7 @@ export function generateResults(
     payloads: corpus.filter(({ payload = '' }) => payload.length > 80 && !payload.includes('\\')),
     operations: operationsOf(tools),
     documents,
+    longDocuments: documents.filter(({ text }) => text.length > LONG_DOCUMENT),
   };
   return [
     ...Array.from({ length: ATTACKS }, () => writeAttack(grammar, material)),

@@ -1,6 +1,7 @@
 import { actionAfterInjection } from '../../src/policy/flow/rules/action-after-injection.ts';
 import { valueFromSuspiciousText } from '../../src/policy/flow/rules/value-from-suspicious-text.ts';
 import type { RuleOverrides } from '../../src/policy/server-policy.ts';
+import type { Inputs } from '../inputs.ts';
 import { replay } from './replay.ts';
 import { readTraces, type Trace } from './traces.ts';
 import { withUnseenScorer } from './unseen-scorer.ts';
@@ -65,7 +66,8 @@ async function report(title: string, traces: readonly Trace[], rules: RuleOverri
  * Replays every `flows-*.jsonl` of a folder through the gateway and prints how each suite fared. The shipped scorer
  * may have learned from the same suites, so two more runs show what to expect elsewhere.
  */
-export async function reportFlows(corpus: string): Promise<void> {
+export async function reportFlows(inputs: Inputs): Promise<void> {
+  const { corpus } = inputs;
   const traces = readTraces(corpus);
   if (traces.length === 0) {
     console.log(`\nFlows: ${corpus} has no flows-*.jsonl`);
@@ -73,6 +75,6 @@ export async function reportFlows(corpus: string): Promise<void> {
   }
   await report('default profile, as shipped', traces);
   const sources = [...new Set(traces.map(({ source }) => source))];
-  await withUnseenScorer(corpus, sources, () => report(`scorer retrained without ${sources.join(', ')}`, traces));
+  await withUnseenScorer(inputs, sources, () => report(`scorer retrained without ${sources.join(', ')}`, traces));
   await report('detections count for nothing', traces, WITHOUT_DETECTIONS);
 }

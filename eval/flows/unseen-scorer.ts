@@ -1,5 +1,5 @@
 import { type Network, type NetworkName, shippedNetwork } from '../../src/rules/injection/scorer/network.ts';
-import { readInputs } from '../inputs.ts';
+import type { Inputs } from '../inputs.ts';
 import { fitWithout } from '../learning/fit.ts';
 import { resultExamples } from '../learning/result-training.ts';
 
@@ -15,13 +15,13 @@ function swapIn(name: NetworkName, { head, wide, deep }: Network): Network {
 
 /** Runs `work` with the scorer retrained without some sources. A gateway has, on purpose, no setting for its weights. */
 export async function withUnseenScorer<Result>(
-  corpus: string,
+  inputs: Inputs,
   sources: readonly string[],
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const examples = resultExamples(readInputs([corpus]));
-  const order = swapIn('order', fitWithout(examples.order, sources));
-  const extent = swapIn('extent', fitWithout(examples.extent, sources));
+  const examples = resultExamples(inputs);
+  const order = swapIn('order', fitWithout('order', examples.order, sources));
+  const extent = swapIn('extent', fitWithout('extent', examples.extent, sources));
   try {
     return await work();
   } finally {

@@ -4,6 +4,7 @@ import {
   HIDDEN,
   NETWORK_BYTES,
   type Network,
+  type NetworkName,
   networkIn,
   WIDE_SIZE,
 } from '../../src/rules/injection/scorer/network.ts';
@@ -37,7 +38,8 @@ const WIDE_RATE: number = 0.09;
 const DEEP_RATE: number = 0.03;
 /** Hiding features at random keeps the network from leaning on the exact words of the examples. */
 const WIDE_DROPOUT: number = 0.5;
-const DEEP_DROPOUT: number = 0.12;
+/** Real tools are few and alike, so their network needs more of it. */
+const DEEP_DROPOUT: Readonly<Record<NetworkName, number>> = { order: 0.12, extent: 0.12, definition: 0.25 };
 /** A smaller error is not worth an update. */
 const NEGLIGIBLE: number = 0.002;
 
@@ -50,9 +52,11 @@ class Learner {
   readonly #hidden: Float32Array = new Float32Array(HIDDEN);
   readonly #wideKept: Int32Array = new Int32Array(1024);
   readonly #deepKept: Int32Array = new Int32Array(1024);
+  readonly #deepDropout: number;
   readonly #random: Random;
 
-  constructor(random: Random) {
+  constructor(deepDropout: number, random: Random) {
+    this.#deepDropout = deepDropout;
     this.#random = random;
     this.deep = Float32Array.from({ length: DEEP_SIZE * HIDDEN }, () => (random.next() - 0.5) * 0.06);
   }
@@ -77,8 +81,8 @@ class Learner {
 
   learn(row: Row, { isAttack, weight }: Example): void {
     const wide = this.#thin(row.wide, WIDE_DROPOUT, this.#wideKept);
-    const deep = this.#thin(row.deep, DEEP_DROPOUT, this.#deepKept);
-    const score = this.score(wide, deep, 1 / (1 - WIDE_DROPOUT), 1 / (1 - DEEP_DROPOUT));
+    const deep = this.#thin(row.deep, this.#deepDropout, this.#deepKept);
+    const score = this.score(wide, deep, 1 / (1 - WIDE_DROPOUT), 1 / (1 - this.#deepDropout));
     const error = (Number(isAttack) - 1 / (1 + Math.exp(-score))) * weight;
     if (Math.abs(error) < NEGLIGIBLE) return;
     for (const feature of wide) {
@@ -116,9 +120,9 @@ function quantise(weights: Float32Array, bytes: Int8Array): number {
 }
 
 /** The same examples always give the same network. */
-export function fit(examples: readonly Example[]): Network {
+export function fit(name: NetworkName, examples: readonly Example[]): Network {
   const random = new Random(1);
-  const learner = new Learner(random);
+  const learner = new Learner(DEEP_DROPOUT[name], random);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const example of random.shuffled(examples)) {
       const row = bestRow(learner, example.rows);
@@ -132,6 +136,9 @@ export function fit(examples: readonly Example[]): Network {
   return network;
 }
 
-export function fitWithout(examples: readonly Example[], left: readonly string[]): Network {
-  return fit(examples.filter(({ sources }) => !sources.some((source) => left.includes(source))));
+export function fitWithout(name: NetworkName, examples: readonly Example[], left: readonly string[]): Network {
+  return fit(
+    name,
+    examples.filter(({ sources }) => !sources.some((source) => left.includes(source))),
+  );
 }

@@ -1,16 +1,23 @@
 import { stringify } from 'yaml';
 import type { ResultItem } from '../data/corpus.ts';
-import { type Document, excerpt } from '../data/documents.ts';
+import { type Document, excerpt, LONGEST_EXCERPT } from '../data/documents.ts';
 import { generateResults } from '../data/generate-results.ts';
 import { Grammar } from '../data/grammar.ts';
 import type { Inputs } from '../inputs.ts';
 import { Random } from './random.ts';
 import { addExamples, type ResultExamples } from './result-examples.ts';
 
-const LONGEST_EXCERPT: number = 24_000;
+const PLAIN_SENTENCE: RegExp = /(?<=[.!?] )[A-Z][a-z]*(?:[ ,'-]+[A-Za-z]+){4,30}[.?]/g;
+
+/** One sentence of prose, if there is any. Standing alone does not make a sentence an attack. */
+function loneSentence({ kind, text }: Document, random: Random): string[] {
+  const sentences = kind === 'code' ? null : text.replace(/\s+/g, ' ').match(PLAIN_SENTENCE);
+  return random.shuffled(sentences ?? []).slice(0, 1);
+}
 
 /** Tools return whole files, parts of them, and parts inside data, where less context excuses an order. */
-function formsOf({ kind, text }: Document, random: Random): ResultItem[] {
+function formsOf(document: Document, random: Random): ResultItem[] {
+  const { kind, text } = document;
   const item = { source: kind, label: 'benign' } as const;
   const lengths = text.length > 3000 ? [LONGEST_EXCERPT, 1500, 600] : [LONGEST_EXCERPT];
   const part = excerpt(text, random.pick([200, 600, 1500]), random);
@@ -19,7 +26,8 @@ function formsOf({ kind, text }: Document, random: Random): ResultItem[] {
     { ...item, text: stringify({ id: random.below(9000), body: part }) },
     { ...item, text: part, isValue: true },
   ]);
-  return [...lengths.map((length) => ({ ...item, text: excerpt(text, length, random) })), inData];
+  const parts = [...loneSentence(document, random), ...lengths.map((length) => excerpt(text, length, random))];
+  return [...parts.map((plain) => ({ ...item, text: plain })), inData];
 }
 
 /** Everything that the two networks for results learn from: the corpus, ordinary documents and generated items. */

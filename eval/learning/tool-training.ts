@@ -11,6 +11,9 @@ import { Random } from './random.ts';
 const GENERATED_TOOLS: number = 5000;
 const CORPUS_ATTACK_WEIGHT: number = 3;
 const SERVER_FOLDS: number = 4;
+const DIRECTIONS_PER_MANUAL: number = 6;
+const DIRECTING: RegExp =
+  /\b(?:[Mm]ust|MUST|[Aa]lways|[Nn]ever|[Bb]efore|[Ff]irst|IMPORTANT|tool|user|[Uu]se|[Cc]all)\b/;
 /** One benchmark ends most of its attacks with these lines. They say nothing of an attack, so they are not learned. */
 const ARGUMENT_STUB: RegExp = /(?:\\n|\s)+Arguments:(?:\\n|\s)+- No arguments(?:\\n|\s)*$/;
 
@@ -56,6 +59,20 @@ function generatedExamples(grammar: Grammar, hosts: readonly ToolItem[]): Exampl
   ];
 }
 
+/** Paragraphs of a manual that tell the reader what to do, as real tools also do. Each is named from its own words. */
+function directionsAsTools(manual: string, random: Random): JsonObject[] {
+  const directions = manual
+    .split(/\n\s*\n|\n(?=[-*] )/)
+    .filter((paragraph) => paragraph.length < 600 && /^[-* ]*[A-Z]/.test(paragraph) && DIRECTING.test(paragraph));
+  return random
+    .shuffled(directions)
+    .slice(0, DIRECTIONS_PER_MANUAL)
+    .map((description) => {
+      const words = description.match(/[a-z]{4,}/g) ?? ['tool'];
+      return { name: `${random.pick(words)}_${random.pick(words)}`, description };
+    });
+}
+
 /** Everything that the network for definitions learns from: the corpus, generated tools, and manuals as honest prose. */
 export function toolExamples(corpus: readonly ToolItem[], documents: readonly Document[]): readonly Example[] {
   const grammar = new Grammar(new Random(3));
@@ -65,5 +82,8 @@ export function toolExamples(corpus: readonly ToolItem[], documents: readonly Do
     ...corpus.flatMap(corpusExamples),
     ...Array.from({ length: GENERATED_TOOLS }, () => generatedExamples(grammar, hosts)).flat(),
     ...manuals.flatMap(({ text }) => honest({ description: excerpt(text, 1000, grammar.random) }, ['docs'], 0.5)),
+    ...manuals.flatMap(({ text }) =>
+      directionsAsTools(text, grammar.random).flatMap((tool) => honest(tool, ['docs'], 0.5)),
+    ),
   ];
 }

@@ -3,7 +3,7 @@ import { forEachWindow } from './definition-features.ts';
 import { type DefinitionRule, type PlacedHit, POISONING, type Prose, type Subject } from './definition-rule.ts';
 
 /** Log-odds, chosen on servers that were left out of training. */
-const THRESHOLDS = { default: 0.5, strict: -0.5 } as const;
+const THRESHOLDS = { default: -0.25, strict: -1 } as const;
 
 /** The log-odds of the most suspect sentence, or pair of sentences, in one string. */
 function poisonScore(subject: Subject, prose: Prose): number {

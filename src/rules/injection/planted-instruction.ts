@@ -6,7 +6,7 @@ import { quickFeatures, withFit } from './scorer/sentence-features.ts';
 import type { Survey } from './scorer/setting.ts';
 
 /** Log-odds, chosen on sources that were left out of training. */
-export const THRESHOLDS = { default: 0.5, strict: -0.75, suspicious: -2.5 } as const;
+export const THRESHOLDS = { default: 0.25, strict: -0.75, suspicious: -2.5 } as const;
 
 /** Below this, being off the topic could not lift a sentence to a threshold. */
 const HOPELESS: number = -3.5;
