@@ -16,6 +16,7 @@ export default defineConfig({
       include: ['src/**/*.ts'],
       exclude: ['src/cli/**', 'src/dashboard/page/**', '**/*.{entry,contract}.ts'],
       reporter: ['text-summary'],
+      reportOnFailure: true,
       thresholds: {
         lines: 83,
         branches: 73,

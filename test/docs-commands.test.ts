@@ -24,7 +24,7 @@ const NOT_RUN = [
   [/^gatehouse login /, 'needs a person with a browser; sign-in.test.ts plays one'],
   [/^docker compose /, 'needs Docker'],
   [/^gatehouse verify$/, 'is the suite of scenarios itself, which scenarios.test.ts plays'],
-  [/^gatehouse (?:scan --active|cert issue|verify DIR)$/, 'names a command in prose; whole lines of it are run'],
+  [/^gatehouse (?:scan --active|verify DIR)$/, 'names a command in prose; whole lines of it are run'],
 ];
 
 /** Any other command must exit with 0. */
@@ -115,11 +115,32 @@ const SET_UP = {
 /** These pages' commands use the first configuration that they show; the others use the example. */
 const WITH_OWN_CONFIG = ['docs/configuration.md', 'docs/authentication.md'];
 
-/** In prose, a command's bare name is only a name. */
+/** What the real parser makes of a line, with every action taken off: undefined, or its error. */
+async function parserError(line) {
+  const words = /gatehouse (.*)/.exec(line)[1].split(' ');
+  const program = await programFor(words);
+  const disarm = (command) => {
+    command.configureOutput({ writeErr() {}, writeOut() {} });
+    for (const inner of command.commands) disarm(inner.action(() => {}));
+  };
+  disarm(program);
+  return program.parseAsync(words, { from: 'user' }).then(
+    () => undefined,
+    (error) => error,
+  );
+}
+
+/** Prose often only names a command: by its one word, or by two without the arguments that it needs. */
+const mentions = new Set();
+for (const { line } of pages.flatMap(commandsOf).filter(({ isInProse }) => isInProse)) {
+  const lacksArguments = /^gatehouse [a-z]+ [a-z]+$/.test(line) && /missing/.test((await parserError(line))?.code);
+  if (lacksArguments || /^gatehouse \S+$/.test(line)) mentions.add(line);
+}
+
 function linesToRun(page) {
   const shown = commandsOf(page).filter(({ line }) => !lookUp(NOT_RUN, line));
   const fenced = shown.filter(({ isInProse }) => !isInProse).map(({ line }) => line);
-  const others = shown.map(({ line }) => line).filter((line) => !fenced.includes(line) && /\S \S+ \S/.test(line));
+  const others = shown.map(({ line }) => line).filter((line) => !fenced.includes(line) && !mentions.has(line));
   return [...fenced, ...new Set(others)];
 }
 
@@ -146,26 +167,14 @@ for (const page of pages.filter((each) => linesToRun(each).length > 0)) {
   });
 }
 
-async function parserComplaint(line) {
-  const words = /gatehouse (.*)/.exec(line)[1].split(' ');
-  const program = await programFor(words);
-  const disarm = (command) => {
-    command.configureOutput({ writeErr() {}, writeOut() {} });
-    for (const inner of command.commands) disarm(inner.action(() => {}));
-  };
-  disarm(program);
-  return program.parseAsync(words, { from: 'user' }).then(
-    () => [],
-    ({ code, message }) => (/unknown|excess|invalid/i.test(code) ? [`${line}: ${message}`] : []),
-  );
-}
-
 test('what the manual shows and this file does not run has only commands and options that exist', async () => {
   const idle = pages.flatMap((page) => {
     const run = linesToRun(page);
     return commandsOf(page).flatMap(({ line }) => (run.includes(line) ? [] : line));
   });
-  expect((await Promise.all([...new Set(idle)].map(parserComplaint))).flat()).toEqual([]);
+  for (const line of new Set(idle)) {
+    expect.soft((await parserError(line))?.code ?? '', line).not.toMatch(/unknown|excess|invalid/i);
+  }
 });
 
 test('every exception in this file is still needed by a command in the manual', () => {
