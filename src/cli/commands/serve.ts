@@ -6,6 +6,7 @@ import { openTelemetry } from '../../gateway/telemetry/telemetry.ts';
 import type { AuditEvent } from '../../policy/audit-event.ts';
 import { messageOf, UserError } from '../../protocol/user-error.ts';
 import { type DefineCommand, ExitStatus } from '../command.ts';
+import { raiseInliningBudget } from '../compiler-budget.ts';
 import { loadConfigFile } from '../config-file.ts';
 import { watchConfig } from '../config-watch.ts';
 import { dashboardOnDemand } from '../dashboard-on-demand.ts';
@@ -54,6 +55,7 @@ function address(text: string): Address {
 async function listen(gateway: Gateway, front: HttpFrontOptions, say: Say, stop: Promise<unknown>): Promise<void> {
   const dashboard = dashboardOnDemand(gateway);
   const listener = await serveOverHttp(gateway, { ...front, route: dashboard.route });
+  raiseInliningBudget();
   say('info', `listening on ${listener.url}/mcp (${gateway.serverNames.join(', ')})`);
   if (gateway.setup.config.dashboard?.enabled) say('info', `the dashboard is at ${listener.url}/dashboard/`);
   await stop;
