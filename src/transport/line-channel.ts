@@ -7,7 +7,7 @@ import { ErrorCode } from '../protocol/messages.ts';
 import { type Receiver, SILENT_RECEIVER } from '../protocol/peer.ts';
 import { CONGESTED_BYTES, congestionOf } from './congestion.ts';
 import { Connection } from './connection.ts';
-import { Verbatim } from './verbatim.ts';
+import { keepVerbatim, verbatimOf } from './verbatim.ts';
 
 export interface LineChannelOptions {
   readonly remote: 'client' | 'server';
@@ -38,7 +38,7 @@ export class LineChannel {
     this.#options = options;
     this.connection = new Connection(this.#local, {
       ...{ remote, limits, keepIds, onFault },
-      send: (frame): void => this.#write(Verbatim.of(frame) ?? `${stringifyJson(frame)}\n`),
+      send: (frame): void => this.#write(verbatimOf(frame) ?? `${stringifyJson(frame)}\n`),
       congestion: (): Promise<void> | undefined => congestionOf(output),
     });
     // A broken pipe shows as the end of input or the exit of the process; the error itself adds nothing.
@@ -51,7 +51,7 @@ export class LineChannel {
 
   /** Starts reading, and hands what arrives to `local`. */
   start(local: Receiver): void {
-    const { input, limits, remote, keepIds } = this.#options;
+    const { input, limits, remote } = this.#options;
     this.#local = local;
     this.connection.attach(local);
     const lines = new LineSplitter(limits.maxFrameBytes, {
@@ -59,9 +59,8 @@ export class LineChannel {
         const text = line.trim();
         if (text === '') return;
         const frame = parseFrame(text, limits);
-        // Where ids are renumbered, no call goes on as it came.
-        if (keepIds && 'message' in frame && !frame.isAmended && text.length === line.length)
-          Verbatim.keep(frame.message, line, bytes);
+        if ('message' in frame && !frame.isAmended && text.length === line.length)
+          keepVerbatim(frame.message, line, bytes);
         this.connection.receive(frame);
       },
       onOverflow: (): void => {

@@ -13,6 +13,7 @@ import {
   type Response,
 } from '../protocol/messages.ts';
 import type { Call, Receiver } from '../protocol/peer.ts';
+import { withId } from './verbatim.ts';
 
 interface OpenCall {
   readonly request: Request;
@@ -64,7 +65,7 @@ export class OutgoingCalls {
     if (!isRequestId(response.id)) return false;
     const open = this.#take(idKey(response.id));
     if (!open) this.#abandoned.delete(idKey(response.id));
-    else open.settle(response.id === open.request.id ? response : { ...response, id: open.request.id });
+    else open.settle(response.id === open.request.id ? response : withId(response, open.request.id));
     return open !== undefined;
   }
 

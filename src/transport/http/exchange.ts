@@ -3,6 +3,7 @@ import { asString, type Json, stringifyJson } from '../../protocol/json.ts';
 import { ErrorCode, errorOf, type RequestId } from '../../protocol/messages.ts';
 import type { Principal } from '../../protocol/principal.ts';
 import { congestionOf } from '../congestion.ts';
+import { verbatimOf } from '../verbatim.ts';
 import { EVENTS_TYPE, JSON_TYPE } from './body.ts';
 import type { HttpFault } from './endpoint.ts';
 import type { HttpLimits } from './settings.ts';
@@ -80,9 +81,9 @@ export class Exchange {
     else this.response.on('close', listener);
   }
 
-  json(status: number, body: unknown): void {
+  json(status: number, body: object): void {
     if (!this.open) return;
-    const text = stringifyJson(body);
+    const text = verbatimOf(body) ?? stringifyJson(body);
     this.response.writeHead(status, ['content-type', JSON_TYPE, 'content-length', String(Buffer.byteLength(text))]);
     this.response.end(text);
     this.#watchReader();

@@ -112,7 +112,8 @@ export async function listenHttp(options: ListenOptions): Promise<HttpListener> 
       if (!response.socket) await once(response, 'socket');
       const foreign = origins.problem(request);
       if (foreign) return exchange.refuse(403, foreign);
-      if (origins.share(request, response) || (route && (await route(request, response)))) return;
+      const isTaken = origins.share(request, response) || route?.(request, response);
+      if (isTaken && (await isTaken)) return;
       const outcome = authenticate
         ? await authenticate(request)
         : { principal: { id: 'local', address: request.socket.remoteAddress } };

@@ -51,7 +51,7 @@ export class SessionReply implements Receiver {
     if (this.#stream) {
       for (const answer of answers) this.#stream.send(answer);
       this.#stream.finish();
-    } else if (answers.length === 0) this.#exchange.empty(202);
-    else this.#exchange.json(200, asBatch ? answers : answers[0]);
+    } else if (answers[0]) this.#exchange.json(200, asBatch ? answers : answers[0]);
+    else this.#exchange.empty(202);
   }
 }

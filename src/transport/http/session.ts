@@ -214,7 +214,8 @@ export class Session implements Conversation, ReplyHost {
     const asks = members.some((member) => 'message' in member && isRequest(member.message));
     // Only a POST with a request in it may become a stream; any other must get its empty 202.
     if (reply) this.#hold(exchange, asks ? reply : undefined);
-    const answers = await Promise.all(members.map((member) => this.#take(member, post, reply ?? this)));
+    const taken = members.map((member) => this.#take(member, post, reply ?? this));
+    const answers = taken.length === 1 ? [await taken[0]] : await Promise.all(taken);
     return answers.filter((answer) => answer !== undefined);
   }
 
