@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import {
   type Revocable,
   type Revocation,
@@ -16,6 +17,8 @@ interface Entry extends Revocation {
 
 const FORMAT: number = 1;
 const POLL_MS: number = 100;
+/** How long a look at the journal is trusted. A change waits this out before it settles, so no older look outlives it. */
+const LEASE_MS: number = 5;
 
 function parseEntry(line: string): Entry | undefined {
   try {
@@ -39,13 +42,14 @@ function entriesIn(line: string): readonly Entry[] | undefined {
 
 /**
  * Revocations as a journal in the state folder. Appending needs no lock and always changes the file's size, so one
- * `stat` for each message shows for certain whether another process has revoked something.
+ * `stat` shows for certain whether another process has revoked something.
  */
 export class FileRevocations implements Revocations {
   readonly #path: string;
   readonly #timers: NodeJS.Timeout[] = [];
   #revoked: Revoked = new Map();
   #stamp: string = '';
+  #trustedUntil: number = 0;
 
   constructor(home: string) {
     this.#path = join(home, 'revocations.jsonl');
@@ -53,23 +57,24 @@ export class FileRevocations implements Revocations {
 
   /** Throws while the journal is damaged, since the damaged line may be a revocation. */
   current(): Revoked {
-    // Most installations never revoke anything, and this is the cheapest question that the system answers.
-    if (this.#stamp === '' && !existsSync(this.#path)) return this.#revoked;
+    const now = performance.now();
+    if (now < this.#trustedUntil) return this.#revoked;
     const file = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
     if (stamp !== this.#stamp) {
       this.#revoked = this.#replay(file ? readFileSync(this.#path, 'utf8') : '');
       this.#stamp = stamp;
     }
+    this.#trustedUntil = now + LEASE_MS;
     return this.#revoked;
   }
 
-  revoke(revocation: Revocation): void {
-    this.#append({ version: FORMAT, ...revocation });
+  revoke(revocation: Revocation): Promise<void> {
+    return this.#append({ version: FORMAT, ...revocation });
   }
 
-  restore({ kind, id }: Revocable): void {
-    this.#append({ version: FORMAT, kind, id, time: Date.now(), restored: true });
+  restore({ kind, id }: Revocable): Promise<void> {
+    return this.#append({ version: FORMAT, kind, id, time: Date.now(), restored: true });
   }
 
   /** Polls, because file-system events do not reach across containers or network mounts. */
@@ -97,8 +102,10 @@ export class FileRevocations implements Revocations {
     }
   }
 
-  #append(entry: Entry): void {
+  async #append(entry: Entry): Promise<void> {
     appendFileSync(this.#path, `${JSON.stringify(entry)}\n`, { mode: 0o600, flush: true });
+    // A timer counts from the start of the loop's turn, and so can end early.
+    for (const settled = performance.now() + LEASE_MS; performance.now() < settled; ) await delay(LEASE_MS);
   }
 
   #replay(journal: string): Revoked {
