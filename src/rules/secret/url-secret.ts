@@ -6,9 +6,11 @@ import { isDummy, isPlaceholder, isSurelyGenerated, isWordy } from './values.ts'
 /** Drivers accept a password with a raw `@`, `/` or `#`, so it runs to the last `@` that a host follows. */
 const USER_INFO: RegExp =
   /:(?:\/\/|\\\/\\\/)(?:([^\s:/?#"'`<>\\[]{0,128}):(?!\d{1,5}[/?#,;)])((?:[^\s"`\\:]|:(?!\/\/)){1,256})|([\w-]{20,256}))@(?=([\w.[/%-]{1,64}))/dg;
-/** Slack, Discord and Telegram. Starting at a slash keeps the search fast in prose. */
+/** Slack, Discord and Telegram. */
 const WEBHOOK: RegExp =
   /\/(?:(?<=slack\.com\/)services\/T\w{6,12}\/B\w{6,12}\/|(?<=\/api\/)webhooks\/\d{15,22}\/|bot\d{6,12}:)([\w-]{20,128})/g;
+/** A plain search for these is several times faster than the pattern, which needs one of them. */
+const WEBHOOK_PATHS: readonly string[] = ['/services/T', '/webhooks/', '/bot'];
 const SAMPLE_PASSWORD: RegExp = /^(?:my|some|the|db)?[_-]?(?:pass(?:w(?:or)?d)?|secret|pwd?|token|test)\d{0,3}$/i;
 
 function isSurelyReal(password: string, host: string): boolean {
@@ -41,7 +43,7 @@ export const urlSecret: SecretRule = {
   detect(search: SecretSearch): readonly SecretHit[] {
     const { text } = search;
     if (!text.includes('/')) return NO_HITS;
-    const webhooks = hitsOf(WEBHOOK, text, webhookHit);
+    const webhooks = WEBHOOK_PATHS.some((path) => text.includes(path)) ? hitsOf(WEBHOOK, text, webhookHit) : NO_HITS;
     if (!text.includes('@')) return webhooks;
     return webhooks.concat(hitsOf(USER_INFO, text, (match) => userInfoHit(match, search)));
   },

@@ -6,7 +6,7 @@ import type { Entry } from './record.ts';
 /** With the courier's patience, this keeps a record in memory for well under 100 ms. */
 const FLUSH_MS: number = 50;
 /** Bounds how long one write holds up the thread. */
-const BATCH_SIZE: number = 128;
+const BATCH_SIZE: number = 256;
 const REFUSAL_PATIENCE_MS: number = 100;
 const CLOSING_PATIENCE_MS: number = 3000;
 

@@ -6,6 +6,7 @@ export interface Field extends Span {
   readonly style: 'quoted' | 'folded' | 'plain' | 'block';
 }
 
+const LONGEST_LEAD_IN: number = 120;
 /** JSON or a Python literal, perhaps after a short lead-in such as `Result:`. */
 const BRACKETED: RegExp =
   /^[^{["'`=(]{0,120}?(?:[{[]\s{0,40}){1,8}\\?["']|^\s{0,40}[{[](?:[\s\d[{,.-]|true|false|null)|^"[^\n]*"$/;
@@ -106,6 +107,12 @@ function yamlFields(text: string): Field[] {
   return fields;
 }
 
+/** Rules out most prose at a tenth of the pattern's cost. */
+function mayBeBracketed(head: string): boolean {
+  const start = head.slice(0, LONGEST_LEAD_IN + 1);
+  return start[0] === '"' || start.includes('{') || start.includes('[');
+}
+
 /**
  * The strings of a text that is JSON, a Python literal or YAML, in order; none for any other text. Lenient,
  * since results are often cut short. What lies between fields is scanned too, so a wrong guess hides nothing.
@@ -114,7 +121,7 @@ export function findFields(text: string): readonly Field[] {
   const head = text.length > 4096 ? text.slice(0, text.lastIndexOf('\n', 4096) + 1 || 4096) : text;
   const isYaml = YAML_START.test(head) && !NOT_YAML.test(head);
   if (isYaml && !/^[^\n:]*:\s*[{[]\s*["'{]/.test(head)) return yamlFields(text);
-  return BRACKETED.test(head) ? bracketedFields(text) : [];
+  return mayBeBracketed(head) && BRACKETED.test(head) ? bracketedFields(text) : [];
 }
 
 /** The index of the first field that ends after an offset. */
