@@ -28,7 +28,8 @@ async function measureStart(commands: readonly string[][], { env }: Workbench): 
   printRatio('idle memory after a listing and a call', 'MB', await inTurns(3, commands, idleMemory));
 }
 
-async function measureCalls(clients: readonly BenchClient[]): Promise<void> {
+async function measureCalls(wrapped: BenchClient, relayed: BenchClient): Promise<void> {
+  const clients = [wrapped, relayed];
   const medianTime =
     (size: number, count: number) =>
     async (client: BenchClient): Promise<number> =>
@@ -38,21 +39,18 @@ async function measureCalls(clients: readonly BenchClient[]): Promise<void> {
   const throughput = (client: BenchClient): Promise<number> =>
     callsPerSecond(8000, 16, () => readText(client, KILOBYTE));
   printRatio('calls a second, 16 in flight', '/s', await inTurns(7, clients, throughput));
-  const [one = 0, bareOne = 0] = await inTurns(5, clients, medianTime(MEGABYTE, 7));
-  printRatio('1 MB of prose', 'ms', [one, bareOne]);
-  const [ten = 0] = await inTurns(1, clients.slice(0, 1), medianTime(10 * MEGABYTE, 7));
-  printRatio('10 MB against 1 MB, both through wrap', 'ms', [ten, one]);
+  printRatio('1 MB of prose', 'ms', await inTurns(5, clients, medianTime(MEGABYTE, 7)));
+  const bySize = await inTurns(7, [medianTime(10 * MEGABYTE, 3), medianTime(MEGABYTE, 9)], (time) => time(wrapped));
+  printRatio('10 MB against 1 MB, both through wrap', 'ms', bySize);
 }
 
 /** `wrap`, with the default profile and the log on, against a relay that only parses and forwards. */
 export function run(): Promise<void> {
   return withWorkbench(async (bench) => {
-    const commands = [
-      [GATEHOUSE, 'wrap', '--', ...bench.server],
-      [BARE_RELAY, ...bench.server],
-    ];
-    await measureStart(commands, bench);
-    const clients = await Promise.all(commands.map((args) => connectStdio(args, bench.env)));
-    await measureCalls(clients).finally(() => Promise.all(clients.map((client) => client.close())));
+    const wrap = [GATEHOUSE, 'wrap', '--', ...bench.server];
+    const relay = [BARE_RELAY, ...bench.server];
+    await measureStart([wrap, relay], bench);
+    const clients = await Promise.all([connectStdio(wrap, bench.env), connectStdio(relay, bench.env)]);
+    await measureCalls(...clients).finally(() => Promise.all(clients.map((client) => client.close())));
   });
 }
