@@ -1,4 +1,4 @@
-import { PassThrough } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { DEFAULT_LIMITS } from '../protocol/limits.ts';
 import { SILENT_RECEIVER } from '../protocol/peer.ts';
@@ -48,4 +48,27 @@ describe('a message that nothing changed', () => {
 
 it('never sends the old line for a changed copy of a message', async () => {
   expect(`${await relayed([LINE], (message) => ({ ...message, params: undefined }))}`).toBe(PLAIN);
+});
+
+it('does not keep the chunks that short lines came in while their reader is stalled', async () => {
+  const written = [];
+  let resume;
+  const output = new Writable({
+    decodeStrings: false,
+    write(line, _encoding, done) {
+      if (written.push(line) === 1) resume = done;
+      else done();
+    },
+  });
+  const input = new PassThrough();
+  const client = new LineChannel({ limits: DEFAULT_LIMITS, remote: 'client', input: new PassThrough(), output });
+  const server = new LineChannel({ limits: DEFAULT_LIMITS, remote: 'server', input, output: new PassThrough() });
+  server.start(client.connection);
+  for (let count = 0; count < 100; count++) input.write(`${LINE}${' '.repeat(60_000)}\n`);
+  input.end();
+  await server.inputEnded;
+  resume();
+  await new Promise((resolve) => output.end(resolve));
+  expect(written.join('')).toBe(LINE.repeat(100));
+  expect(written.reduce((held, line) => held + (line.buffer?.byteLength ?? line.length), 0)).toBeLessThan(200_000);
 });

@@ -7,7 +7,7 @@ import { ErrorCode } from '../protocol/messages.ts';
 import { type Receiver, SILENT_RECEIVER } from '../protocol/peer.ts';
 import { CONGESTED_BYTES, congestionOf } from './congestion.ts';
 import { Connection } from './connection.ts';
-import { keepVerbatim, verbatimOf } from './verbatim.ts';
+import { detached, keepVerbatim, verbatimOf } from './verbatim.ts';
 
 export interface LineChannelOptions {
   readonly remote: 'client' | 'server';
@@ -32,6 +32,7 @@ export class LineChannel {
   readonly #options: LineChannelOptions;
   #local: Receiver = SILENT_RECEIVER;
   #gathered: number = 0;
+  #isReaderBehind: boolean = false;
 
   constructor(options: LineChannelOptions) {
     const { input, output, remote, limits, keepIds, onFault } = options;
@@ -91,9 +92,10 @@ export class LineChannel {
   #write(line: string | Buffer): void {
     const { input, output, remote, limits, keepIds } = this.#options;
     if (!output.writable) return;
+    if (this.#gathered === 0) this.#isReaderBehind = output.writableLength > 0;
     // A server that several callers share is busy when they are, although it may have answered all that it was sent.
     if (this.#gathered > 0 || this.connection.isBusy || (remote === 'server' && !keepIds)) this.#gather();
-    output.write(line);
+    output.write(this.#isReaderBehind ? detached(line) : line);
     if (this.#gathered === FRAMES_PER_WRITE) this.#flush();
     // A server is read even while it is not reading, so one that only asks could pile our answers up for ever.
     if (remote === 'server' && output.writableLength > limits.maxFrameBytes + ABANDONED_BYTES) input.destroy();

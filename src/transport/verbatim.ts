@@ -45,6 +45,14 @@ export function verbatimOf(message: object): Buffer | undefined {
   return Lined.bytesOf(message);
 }
 
+/**
+ * A line that is fit to wait in a queue. A kept one is a view that holds the whole chunk it came in, while limits count
+ * only the view, so a peer that pads short lines could make a full queue hold gigabytes.
+ */
+export function detached(line: string | Buffer): string | Buffer {
+  return typeof line !== 'string' && line.buffer.byteLength > 2 * line.length ? line.toString() : line;
+}
+
 function holdsAt(bytes: Buffer, offset: number, ascii: string): boolean {
   for (let at = 0; at < ascii.length; at++) if (bytes[offset + at] !== ascii.charCodeAt(at)) return false;
   return true;
