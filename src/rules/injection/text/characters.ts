@@ -51,7 +51,8 @@ export function isBlank(code: number): boolean {
 }
 
 export function isCapital(code: number): boolean {
-  return (code - 0x41) >>> 0 < 26;
+  // Past the end of a text the code is NaN, which would otherwise pass for "A".
+  return ((code | 0) - 0x41) >>> 0 < 26;
 }
 
 export function isSmall(code: number): boolean {
