@@ -272,4 +272,13 @@ describe('results through wrap', () => {
     );
     expect((await session.log()).filter(({ status }) => status === 'SANITIZED')).toHaveLength(8);
   });
+
+  it.each([{ result: {} }, { error: { code: 1, message: 'no' } }])('scans "params" beside %j', async (answer) => {
+    const token = fakeToken();
+    const line = JSON.stringify({ jsonrpc: '2.0', id: '$ID', ...answer, params: { note: INJECTION, token } });
+    const session = await wrapScripted({ replies: { stray: { raw: `${line.replace('"$ID"', '$ID')}\n` } } });
+    const response = await session.call('stray');
+    expect(response).toMatchObject({ ...answer, params: { note: SANITIZED_MARKER } });
+    expect(session.lines.join()).not.toContain(token);
+  });
 });

@@ -13,6 +13,9 @@ export type Stop = { readonly cause: Objection; readonly stopped: Crossing };
 export type Passed = { readonly body: Json | undefined; readonly extras?: JsonObject };
 export type Passage = Passed | Stop;
 
+/** A response's `params` is no part of its body, so it has to be scanned as an unknown member. */
+const RESPONSE_KEYS: ReadonlySet<string> = new Set(['jsonrpc', 'id', 'result', 'error']);
+
 /** Lets a judged message go on, once the stages have remembered it. */
 export function admit(
   engine: PolicyEngine,
@@ -54,7 +57,8 @@ function judgeBody(engine: PolicyEngine, crossing: Crossing, exchange: Exchange)
 }
 
 function extrasOf(message: Message): JsonObject | undefined {
-  for (const key in message) if (!ENVELOPE_KEYS.has(key)) return without(message, ...ENVELOPE_KEYS);
+  const defined = 'method' in message ? ENVELOPE_KEYS : RESPONSE_KEYS;
+  for (const key in message) if (!defined.has(key)) return without(message, ...defined);
   return undefined;
 }
 
