@@ -30,3 +30,11 @@ test('a change just after the listing does not leave the waiting call without a 
   catalogue.invalidate();
   expect([catalogue.get('read')?.description, catalogue.needsListing('read')]).toEqual(['listing 1', true]);
 });
+
+test('a change does not bring back a definition older than the one that the client last listed', async () => {
+  const catalogue = await listedWhileChanging(0);
+  catalogue.invalidate();
+  catalogue.learn({ tools: [{ name: 'read', description: 'newer' }] }, catalogue.edition);
+  catalogue.invalidate();
+  expect([catalogue.get('read').description, catalogue.needsListing('read')]).toEqual(['newer', true]);
+});

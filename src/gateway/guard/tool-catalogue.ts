@@ -59,6 +59,8 @@ export class ToolCatalogue {
 
   invalidate(): void {
     this.#edition++;
+    // The header rules read the stale definition too, and must not hold a client to one that it has seen replaced.
+    for (const [name, tool] of this.#tools) if (this.#lastListed.has(name)) this.#lastListed.set(name, tool);
     this.#tools = new Map();
     this.#isComplete = false;
   }
