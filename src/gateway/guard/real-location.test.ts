@@ -18,6 +18,8 @@ function notes() {
     'notes/door': 'notes-private',
     'notes/dangling': 'notes-private/new.txt',
     'notes/loop': 'notes/loop',
+    'notes/caf\u00e9': 'notes-private/b.txt',
+    'notes/nai\u0308ve': 'notes-private/b.txt',
     alias: 'notes',
   };
   for (const [link, to] of Object.entries(links)) symlinkSync(join(top, to), join(top, link));
@@ -58,6 +60,30 @@ describe.skipIf(process.platform === 'win32')('a path argument that is held to a
     ]);
     expect(await refusal({ path: 'notes/a.txt' }, { relativeTo: top })).toBeUndefined();
     expect(await refusal({ path: 'a.txt' }, { relativeTo: top })).toBe('path-outside-folder');
+  });
+
+  test.each(['cafe\u0301', 'na\u00efve', 'door\\b.txt', 'far.md%20', 'door%5Cb.txt'])(
+    'is refused as %s, which a server may tidy into a link',
+    async (path) => {
+      const { root, refusal } = notes();
+      for (const each of [path, `${root}/${path}`]) expect(await refusal({ path: each })).toBe('path-outside-folder');
+    },
+  );
+
+  test.each(['Jos\u00e9', 'feature%2Fx'])('may be absolute in a folder called %s', async (name) => {
+    const { top, refusal } = notes();
+    mkdirSync(join(top, name));
+    expect(
+      await refusal({ path: join(top, name, '\u00e9t\u00e9.txt') }, { within: [join(top, name)] }),
+    ).toBeUndefined();
+  });
+
+  test('is found under a name that holds a dot, and under any key of a map', async () => {
+    const { refusal } = notes();
+    const map = { arguments: ['files.*'] };
+    expect(await refusal({ 'edits.file': 'far.md' })).toBe('path-outside-folder');
+    expect(await refusal({ files: { a: 'a.txt', 'b.c': 'far.md' } }, map)).toBe('path-outside-folder');
+    expect(await refusal({ files: { a: 'a.txt' }, other: 'far.md' }, map)).toBeUndefined();
   });
 
   test("takes its folders from the configuration file's own", async () => {

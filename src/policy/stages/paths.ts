@@ -8,7 +8,7 @@ import { type Awaitable, type Ruling, rulingOn, type Stage } from '../stage.ts';
 
 /** Arguments that name files on the gateway's own machine, and where those files may be. */
 export interface PathSettings {
-  /** Dotted names, such as `options.file`. Every item of a list on the way is judged. */
+  /** Dotted names, such as `options.file`, in which `*` is any key. Every item of a list on the way is judged. */
   readonly arguments: readonly string[];
   readonly within: readonly string[];
   /** Where the server starts a relative path from. Default: the first folder. */
@@ -26,18 +26,38 @@ const MAX_PATHS: number = 1000;
 /** Servers differ on what these mean: `link/..` is one place to the kernel and another to `path.join`. */
 const AMBIGUOUS: RegExp = /(?:^|[/\\])\.\.(?:$|[/\\])|^~(?!\$)|^file:|^[a-z][a-z\d+.-]+:\/\/|\0/i;
 
+/** A server may do any of these, one after another. */
+const TIDYINGS: readonly ((name: string) => string[])[] = [
+  (name) => [percentDecoded(name)],
+  (name) => [name.trim()],
+  (name) => [name.replaceAll('\\', '/')],
+  (name) => [name.normalize('NFC'), name.normalize('NFD')],
+];
+
 /** Some decoders match names without regard to case, so every such spelling is judged. */
 function valuesAt(value: Json | undefined, steps: readonly string[]): Json[] {
   if (isArray(value)) return value.flatMap((item) => valuesAt(item, steps));
   if (value === undefined || value === null) return [];
-  const [step, ...rest] = steps;
-  if (step === undefined || !isObject(value)) return [value];
+  if (steps.length === 0 || !isObject(value)) return [value];
   const fold = (text: string): string => text.toUpperCase().toLowerCase();
-  return Object.entries(value).flatMap(([key, member]) => (fold(key) === fold(step) ? valuesAt(member, rest) : []));
+  return Object.entries(value).flatMap(([key, member]) => {
+    if (steps[0] === '*') return valuesAt(member, steps.slice(1));
+    // A name may itself hold a dot.
+    const count = key.split('.', steps.length).length;
+    return fold(key) === fold(steps.slice(0, count).join('.')) ? valuesAt(member, steps.slice(count)) : [];
+  });
 }
 
 function isInside(path: string, folder: string | undefined): boolean {
   return folder !== undefined && (path + sep).startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** What a server may tidy a path into. An allowed folder's own name is kept, or an accent in it would refuse all. */
+function spellingsOf(value: string, folders: readonly (string | undefined)[]): string[] {
+  const head = folders.find((folder) => isInside(value, folder)) ?? '';
+  const tidied = new Set([value.slice(head.length)]);
+  for (const tidy of TIDYINGS) for (const name of [...tidied].flatMap(tidy)) tidied.add(name);
+  return [...tidied].map((name) => head + name);
 }
 
 /** Every file that a server might take the value for. One that joins paths reads even an absolute one as relative. */
@@ -57,7 +77,7 @@ export function pathStage(glob: string, settings: PathSettings, locate: Locate):
   async function faultOf(value: Json, folders: readonly (string | undefined)[]): Promise<string | undefined> {
     if (typeof value !== 'string') return 'a path has to be text';
     if (value.length > MAX_CHARACTERS) return `a path may have ${MAX_CHARACTERS} characters`;
-    const spellings = [value, value.trim(), percentDecoded(value)];
+    const spellings = spellingsOf(value, [...settings.within, ...folders]);
     if (spellings.some((name) => AMBIGUOUS.test(name))) return 'write the path without "..", "~" or a URL scheme';
     for (const reading of readingsOf(spellings, settings)) {
       const real = await locate(reading);
