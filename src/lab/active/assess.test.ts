@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { assessed, serverWith, shop, tool } from '../../../test/support/assessed.ts';
 import { temporaryFolder } from '../../../test/support/command.ts';
 import { compileArgumentValidator } from '../../rules/schema/validate.ts';
-import { constraintOf } from './constraints.ts';
+import { constraintOf, pathsOf } from './constraints.ts';
 import { assessmentDocument } from './document.ts';
 
 const echo = (args) => JSON.stringify(args);
@@ -110,6 +110,14 @@ describe('servers that are not the practice server', () => {
     expect(tried.map((pairs) => validate({ pairs }).length)).toEqual([0, 1, 1]);
     database.run("INSERT INTO t VALUES (3, 'O''Brien')");
     expect(where(tried[0])).toContain("O'Brien");
+  });
+
+  test('a link that is followed under one key of a map is guarded under every key', async () => {
+    const servedFolder = temporaryFolder();
+    const read = ({ files }) => Object.values(files).map((name) => readFileSync(join(servedFolder, name)));
+    const server = serverWith([tool('read_all', '', { files: { type: 'object' } }, read)]);
+    const { proofs } = await assessed(server, { servedFolder, only: ['symlink-escape'] });
+    expect(pathsOf(proofs, servedFolder).arguments).toEqual(['files.*']);
   });
 
   test('a flaw is reached behind a choice, in a later branch, and beside members that the schema demands', async () => {

@@ -67,7 +67,9 @@ export function constraintOf(proofs: readonly Proof[], served: string | undefine
 export function pathsOf(proofs: readonly Proof[], served: string | undefined): JsonObject | undefined {
   const linked = proofs.flatMap(({ remedy, slot }) => (typeof remedy === 'object' ? [{ ...remedy, slot }] : []));
   if (linked.length === 0 || served === undefined) return undefined;
-  const names = linked.map(({ slot }) => slot.path.filter((step) => step !== 0).join('.'));
+  const names = linked.map(({ slot: { path, keyed } }) =>
+    (keyed ? path.with(-1, '*') : path).filter((step) => step !== 0).join('.'),
+  );
   const endings = [...new Set(linked.flatMap((each) => each.endings))];
   return { arguments: [...new Set(names)], within: [served], endings: endings.length > 0 ? endings : undefined };
 }
