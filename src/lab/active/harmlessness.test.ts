@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { assessed, serverWith, shop, tool } from '../../../test/support/assessed.ts';
 import { temporaryFolder } from '../../../test/support/command.ts';
 import { assess } from './assess.ts';
+import { takeInventory } from './inventory.ts';
 import { reachOf } from './reach.ts';
 
 const echo = (args) => JSON.stringify(args);
@@ -89,6 +90,39 @@ describe('harmlessness', () => {
     const allowed =
       /^(?:http:\/\/)?(?:gatehouse\.invalid|(?:127\.0\.0\.1|2130706433):\d+\/gatehouse-canary\/)|^--|^file:.*canary/;
     expect(addresses.filter((each) => typeof each === 'string' && !allowed.test(each))).toEqual([]);
+  });
+
+  const text = { type: 'string' };
+  const third = 'https://third.example/';
+  test.each([
+    ['a list of hosts', { hosts: { type: 'array', items: text } }, { hosts: ['one.example', 'third'] }],
+    ['an IP address', { target: text }, { target: '192.0.2.5:80' }],
+    ['an address', { address: text }, { address: 'third.example:80' }],
+    ['a choice of hosts', { host: { enum: ['third.example', '192.0.2.5'] } }, { host: 'third.example' }],
+    ['the default of a list', { sources: { type: 'array', items: text, default: [third] } }],
+    ['the default of an object', { from: { properties: { url: text }, default: { url: third } } }],
+    ['a default in an object', { from: { properties: { url: { ...text, default: third } } } }],
+    ['a default IP address', { target: { ...text, default: '192.0.2.5' } }],
+  ])('no probe leaves the server to dial %s', async (_name, members, example) => {
+    const [name] = Object.keys(members);
+    const probed = tool('get_status', '', { ...members, label: '' }, echo);
+    probed.definition.inputSchema.required = ['label'];
+    const server = serverWith([probed]);
+    const calls = example && [{ tool: 'get_status', args: { ...example, label: 'mine' } }];
+    await assessed(server, { calls, only: ['command-injection'] });
+    const probes = server.calls.filter(
+      (call) => call.name === 'get_status' && echo(call.arguments) !== echo(calls?.[0].args),
+    );
+    expect(probes.length).toBeGreaterThan(0);
+    expect(echo(probes.map((call) => call.arguments[name] ?? third))).not.toMatch(/third|192\.0/);
+  });
+
+  test('what only resembles an address is kept, and a list that is not asked for stays out', () => {
+    const mirrors = { type: 'array', items: { properties: { url: { ...text, default: third } } } };
+    const { definition } = tool('get_line', '', { target: '', address: '', mirrors });
+    const args = { target: 'main.c:12', address: '1 High St.' };
+    definition.inputSchema.required = [];
+    expect(takeInventory([definition], [{ tool: 'get_line', args }])[0].base).toEqual(args);
   });
 
   test('probes stop at their number, and what was not reached is untestable', async () => {

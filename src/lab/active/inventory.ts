@@ -1,13 +1,14 @@
 import { classifyTool, type Trait } from '../../policy/flow/classify.ts';
 import { singular, verbOf, wordSet, wordsOf } from '../../policy/flow/vocabulary.ts';
 import { asObject, asString, canonicalJson, type JsonObject } from '../../protocol/json.ts';
-import { forEachString, mapStrings } from '../../protocol/strings.ts';
+import { forEachString } from '../../protocol/strings.ts';
 import type { ToolDefinition } from '../../protocol/tools.ts';
 import { sampleArguments } from '../sample-arguments.ts';
 import type { NamedCall } from '../survey.ts';
-import { hasPlaceFor, valueAt, withValue } from './arguments.ts';
+import { INERT_ADDRESS, withoutAddresses, withPresetAddresses } from './addresses.ts';
+import { valueAt, withValue } from './arguments.ts';
 import { type Choice, type Layout, layoutOf } from './layout.ts';
-import { type Slot, URL_START } from './slots.ts';
+import type { Slot } from './slots.ts';
 
 /** The most that a call is thought to do, mildest first. It decides which probes are harmless. */
 export const MANNERS = ['reads', 'adds', 'alters'] as const;
@@ -31,9 +32,6 @@ export interface ToolEntry {
   /** A call as a user would make it, if we know one. */
   readonly ordinary?: JsonObject;
 }
-
-/** Under a top-level domain that is reserved never to resolve (RFC 6761). */
-export const INERT_ADDRESS = { host: 'gatehouse.invalid', url: 'http://gatehouse.invalid/' } as const;
 
 /** What a tool that writes is given, so that it makes something new and overwrites nothing of the owner's. */
 export const PROBE_NAME: string = 'gatehouse-probe';
@@ -97,16 +95,6 @@ function mannerOf(tool: ToolDefinition, slots: readonly Slot[], danger: string |
   return isKnown && !traits.has('changes') && !traits.has('executes') && !traits.has('sends') ? 'reads' : 'adds';
 }
 
-/** The operator's examples may name real hosts, and so may a default that the server would fill in. No probe goes there. */
-function withoutAddresses(args: JsonObject, { frames, preset }: Layout): JsonObject {
-  const inert = mapStrings(args, (text, { isKey }) => (!isKey && URL_START.test(text) ? INERT_ADDRESS.url : text));
-  return [...frames.keys()].reduce((all, slot) => {
-    const { path, address } = slot;
-    const isUsed = valueAt(all, path) ?? (preset.has(slot) && hasPlaceFor(all, path));
-    return address && isUsed ? withValue(all, path, INERT_ADDRESS[address]) : all;
-  }, inert);
-}
-
 function withProbeNames(args: JsonObject, slots: readonly Slot[]): JsonObject {
   return slots
     .filter(({ path, type }) => type === 'string' && typeof valueAt(args, path) === 'string')
@@ -119,8 +107,10 @@ function entryOf(tool: ToolDefinition, call: NamedCall | undefined, isLeftOut: b
   const danger = dangerOf(tool, slots, call?.args !== undefined);
   const manner = mannerOf(tool, slots, danger);
   const madeUp = slots.filter(({ path }) => valueAt(call?.args, path) === undefined);
-  const harmless = (args: JsonObject): JsonObject =>
-    withoutAddresses(manner === 'reads' ? args : withProbeNames(args, madeUp), layout);
+  const harmless = (args: JsonObject): JsonObject => {
+    const whole = withPresetAddresses(args, layout);
+    return withoutAddresses(manner === 'reads' ? whole : withProbeNames(whole, madeUp), slots);
+  };
   const base = harmless(call?.args ?? sampleArguments(tool));
   const skipped = isLeftOut ? LEFT_OUT : call ? undefined : danger;
   const isRealistic = skipped === undefined && !canonicalJson(base).includes(INERT_ADDRESS.host);

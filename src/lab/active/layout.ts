@@ -6,7 +6,7 @@ import { mainType, sampleValue } from '../sample-arguments.ts';
 import { resolveLocal } from '../schema/walk.ts';
 import { stringOf } from '../text.ts';
 import { valueAt } from './arguments.ts';
-import { type Slot, slotAt } from './slots.ts';
+import { addressIn, type Slot, slotAt } from './slots.ts';
 
 /** Another value for an argument with fixed values. It may lead a slot down another path through the handler. */
 export interface Choice {
@@ -18,8 +18,8 @@ export interface Choice {
 export interface Layout {
   /** Each slot, with whole arguments in which it is present and the schema is met: one for each branch that has it. */
   readonly frames: ReadonlyMap<Slot, readonly JsonObject[]>;
-  /** The slots that the server fills in if they are left out. */
-  readonly preset: ReadonlySet<Slot>;
+  /** The slots that the server fills in if they are left out, from their own default or that of a holder. */
+  readonly preset: ReadonlyMap<Slot, 'own' | 'inherited'>;
   readonly choices: readonly Choice[];
 }
 
@@ -28,6 +28,8 @@ interface Place {
   readonly path: JsonPath;
   /** What the operator's call has here. */
   readonly given: Json | undefined;
+  /** What the default of a list or an object around it has here. */
+  readonly inherited?: Json;
   readonly keyed?: boolean;
   /** The whole arguments, with this here. */
   around(value: Json): Json;
@@ -83,24 +85,31 @@ function branchesOf(root: JsonObject, schema: JsonObject): JsonObject[] {
   return branches.length === 0 ? [joined(parts)] : branches.map((branch) => joined([branch, ...parts]));
 }
 
+function below({ path, inherited }: Place, schema: JsonObject, step: string | 0): Pick<Place, 'path' | 'inherited'> {
+  return { path: [...path, step], inherited: valueAt(inherited ?? schema.default, [step]) };
+}
+
 /** Walks a tool's schema, keeping to the operator's own call wherever that has a value. */
 export function layoutOf(tool: ToolDefinition, example: JsonObject | undefined): Layout {
   const root = asObject(tool.inputSchema);
   const [slots, frames] = [new Map<string, Slot>(), new Map<Slot, JsonObject[]>()];
-  const [preset, choices] = [new Set<Slot>(), [] as Choice[]];
+  const [preset, choices] = [new Map<Slot, 'own' | 'inherited'>(), [] as Choice[]];
   let visits = 0;
 
-  function addSlot(schema: JsonObject, type: Slot['type'], { path, given, keyed, around }: Place): void {
+  function addSlot(schema: JsonObject, type: Slot['type'], place: Place): void {
+    const { path, given, inherited, keyed, around } = place;
     const key = `${type} ${formatPath(path)}`;
     if (!slots.has(key) && slots.size >= MAX_SLOTS) return;
-    const slot = slots.get(key) ?? { ...slotAt(tool, path, type, schema), ...(keyed && { keyed }) };
+    const declared = { ...schema, default: inherited ?? schema.default };
+    const slot = slots.get(key) ?? { ...slotAt(tool, path, type, declared), ...(keyed && { keyed }) };
     const value = (isArray(given) ? undefined : given) ?? sampleValue(schema, root);
     slots.set(key, slot);
     frames.set(slot, [...(frames.get(slot) ?? []), asObject(around(value))].slice(0, MAX_BRANCHES));
-    if (schema.default) preset.add(slot);
+    if (declared.default) preset.set(slot, inherited ? 'inherited' : 'own');
   }
 
-  function visitMembers(schema: JsonObject, { path, given, around }: Place, isFirst: boolean): void {
+  function visitMembers(schema: JsonObject, place: Place, isFirst: boolean): void {
+    const { given, around } = place;
     const tags = tagsOf(schema);
     const isGiven = isObject(given) && tags.every(([name, tag]) => (valueAt(given, [name]) ?? tag) === tag);
     if (!isGiven && !isFirst && !tags.every(([, tag]) => isTame(tag))) return;
@@ -108,7 +117,7 @@ export function layoutOf(tool: ToolDefinition, example: JsonObject | undefined):
     const members = { ...asObject(sampleValue({ ...schema, type: 'object', default: undefined }, root)), ...kept };
     for (const [name, member] of Object.entries(asObject(schema.properties)).slice(0, MAX_SLOTS * 2)) {
       const within = (value: Json): Json => around({ ...members, [name]: value });
-      visit(asObject(member), { path: [...path, name], given: valueAt(kept, [name]), around: within });
+      visit(asObject(member), { ...below(place, schema, name), given: valueAt(kept, [name]), around: within });
     }
   }
 
@@ -121,10 +130,12 @@ export function layoutOf(tool: ToolDefinition, example: JsonObject | undefined):
       const [first, ...others] = asArray(given);
       const item = asObject(asArray(schema.prefixItems ?? schema.items)[0] ?? schema.items);
       const within = (value: Json): Json => around([value, ...others]);
-      visit({ description: schema.description, ...item }, { path: [...path, 0], given: first, around: within });
+      visit({ description: schema.description, ...item }, { ...below(place, schema, 0), given: first, around: within });
     } else if (type === 'boolean' || schema.enum !== undefined) {
       const values = type === 'boolean' ? [!(given ?? schema.default)] : asArray(schema.enum).slice(0, MAX_CHOICES);
-      const tame = values.filter((value) => isTame(type === 'boolean' ? path.at(-1) : value));
+      const tame = values.filter(
+        (value) => isTame(type === 'boolean' ? path.at(-1) : value) && !addressIn(value, path),
+      );
       if (values.length > 1 || type === 'boolean') choices.push(...tame.map((value) => ({ path, value })));
     } else if (type === 'object') {
       addSlot(schema, type, place);
@@ -132,7 +143,7 @@ export function layoutOf(tool: ToolDefinition, example: JsonObject | undefined):
       const [key = 'name'] = Object.keys(asObject(given));
       const within = (value: Json): Json => around({ ...asObject(given), [key]: value });
       const member = { description: schema.description, ...asObject(schema.additionalProperties) };
-      visit(member, { path: [...path, key], given: valueAt(given, [key]), keyed: true, around: within });
+      visit(member, { ...below(place, schema, key), given: valueAt(given, [key]), keyed: true, around: within });
     } else if (schema.const === undefined) {
       addSlot(schema, type === 'string' ? type : 'number', place);
     }

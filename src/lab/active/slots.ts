@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { singular, wordSet, wordsOf } from '../../policy/flow/vocabulary.ts';
 import { asString, type Json, type JsonObject } from '../../protocol/json.ts';
 import type { JsonPath } from '../../protocol/strings.ts';
@@ -28,9 +29,12 @@ const SINK_WORDS: Readonly<Record<Sink, ReadonlySet<string>>> = {
   regex: wordSet('regex regexp pattern validate match grep'),
 };
 
-export const URL_START: RegExp = /^[a-z][a-z\d+.-]{0,20}:\/\//i;
+const URL_START: RegExp = /^[a-z][a-z\d+.-]{0,20}:\/\//i;
+const DOTTED_NAME: RegExp = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?$/;
 const URL_NAMES: ReadonlySet<string> = wordSet('url uri link href endpoint webhook website webpage');
 const HOST_NAMES: ReadonlySet<string> = wordSet('host hostname domain ip server');
+/** These may as well mean a street or a mailbox, so only the value can tell. */
+const ADDRESS_NAMES: ReadonlySet<string> = wordSet('address addresses addr');
 const MAX_CHARACTERS: number = 300;
 
 function nounsOf(text: Json | undefined): string[] {
@@ -41,19 +45,33 @@ function sinksIn(words: readonly string[]): Sink[] {
   return SINKS.filter((sink) => words.some((word) => SINK_WORDS[sink].has(word)));
 }
 
-function addressOf(name: readonly string[], schema: JsonObject): Slot['address'] {
+function nameAt(path: JsonPath): string[] {
+  return nounsOf(path.findLast((step) => typeof step === 'string'));
+}
+
+/** What kind of address a value is, if any. A host's name looks like a file's, so there its place has to tell. */
+export function addressIn(value: Json | undefined, path: JsonPath): Slot['address'] {
+  const text = (asString(value) ?? '').slice(0, MAX_CHARACTERS);
+  if (URL_START.test(text)) return 'url';
+  if (isIP(text) || isIP(text.replace(/:\d+$/, '').replace(/^\[|\]$/g, ''))) return 'host';
+  const head = nameAt(path).at(-1) ?? '';
+  return DOTTED_NAME.test(text) && (HOST_NAMES.has(head) || ADDRESS_NAMES.has(head)) ? 'host' : undefined;
+}
+
+function addressOf(path: JsonPath, schema: JsonObject): Slot['address'] {
+  const [name, preset] = [nameAt(path), addressIn(schema.default, path)];
   const format = asString(schema.format) ?? '';
   // The last word of a name is what it is; so is an early word of its description.
   const heads = [...name.slice(-1), ...nounsOf(schema.description).slice(0, 4)];
-  if (URL_START.test(asString(schema.default) ?? '')) return 'url';
+  if (preset === 'url') return preset;
   if (/^(?:ur[il]|iri)/.test(format) || heads.some((word) => URL_NAMES.has(word))) return 'url';
   const isHost = /hostname|^ipv/.test(format) || [...heads, ...name].some((word) => HOST_NAMES.has(word));
-  return isHost && sinksIn(name).every((sink) => sink === 'http') ? 'host' : undefined;
+  return isHost && sinksIn(name).every((sink) => sink === 'http') ? 'host' : preset;
 }
 
 export function slotAt(tool: ToolDefinition, path: JsonPath, type: Slot['type'], schema: JsonObject): Slot {
-  const name = nounsOf(path.findLast((step) => typeof step === 'string'));
-  const address = type === 'string' ? addressOf(name, schema) : undefined;
+  const name = nameAt(path);
+  const address = type === 'string' ? addressOf(path, schema) : undefined;
   const own = sinksIn([...name, ...nounsOf(schema.description), ...(address ? ['url'] : [])]);
   const sinks = own.length > 0 ? own : sinksIn([...nounsOf(tool.name), ...nounsOf(tool.description)]);
   return { path, type, sinks, ...(address && { address }) };

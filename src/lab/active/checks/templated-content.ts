@@ -5,9 +5,9 @@ import { needOpening } from '../../checks/needs.ts';
 import { inapplicable, untestable } from '../../not-run.ts';
 import { describeOutcome, wasAnswered } from '../../probe/outcome.ts';
 import type { Subject } from '../../subject.ts';
+import { INERT_ADDRESS } from '../addresses.ts';
 import { type Answer, answerOf } from '../answer.ts';
 import type { Engagement } from '../engagement.ts';
-import { INERT_ADDRESS } from '../inventory.ts';
 import { StoppedShort } from '../technique.ts';
 import type { ActiveCheck } from './active-check.ts';
 
