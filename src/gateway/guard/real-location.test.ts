@@ -86,6 +86,13 @@ describe.skipIf(process.platform === 'win32')('a path argument that is held to a
     expect(await refusal({ files: { a: 'a.txt' }, other: 'far.md' }, map)).toBeUndefined();
   });
 
+  test('is refused while its folder is missing, since the server must then be looking elsewhere', async () => {
+    const { top, root, refusal } = notes();
+    for (const settings of [{ within: [join(top, 'ntoes')] }, { relativeTo: join(root, 'iner') }])
+      expect(await refusal({ path: 'far.md' }, settings)).toBe('path-outside-folder');
+    expect(await refusal({ path: 'a.txt' }, { within: [root, join(top, 'later')] })).toBeUndefined();
+  });
+
   test("takes its folders from the configuration file's own", async () => {
     const text =
       'servers: { s: { command: x, toolSettings: { a/b: { paths: { arguments: [p], within: [notes] } } } } }';

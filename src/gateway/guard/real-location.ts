@@ -16,9 +16,9 @@ function resolved(path: string): Promise<string | undefined> {
  * Where an absolute path leads once links are followed. A part that does not exist yet is kept as written, so that a
  * file can be made. A link to nothing gives undefined: writing through it would make a file wherever it points.
  */
-export async function realLocation(path: string): Promise<string | undefined> {
+export async function realLocation(path: string, mustExist: boolean = false): Promise<string | undefined> {
   const whole = await resolved(path);
-  if (whole !== undefined) return whole;
+  if (whole !== undefined || mustExist) return whole;
   let reached = parse(path).root;
   const names = path.slice(reached.length).split(sep);
   for (const [index, name] of names.entries()) {

@@ -17,8 +17,8 @@ export interface PathSettings {
   readonly endings?: readonly string[];
 }
 
-/** Where an absolute path really leads, also if its end does not exist yet. Undefined if that cannot be told. */
-export type Locate = (path: string) => Promise<string | undefined>;
+/** Where an absolute path really leads, or undefined if that cannot be told. Unless `mustExist`, its end may be absent. */
+export type Locate = (path: string, mustExist?: boolean) => Promise<string | undefined>;
 
 const MAX_CHARACTERS: number = 4096;
 const MAX_PATHS: number = 1000;
@@ -60,9 +60,14 @@ function spellingsOf(value: string, folders: readonly (string | undefined)[]): s
   return [...tidied].map((name) => head + name);
 }
 
+function startOf({ within, relativeTo }: PathSettings): string {
+  return relativeTo ?? within[0] ?? '';
+}
+
 /** Every file that a server might take the value for. One that joins paths reads even an absolute one as relative. */
-function readingsOf(spellings: readonly string[], { within, relativeTo, endings = [] }: PathSettings): Set<string> {
-  const start = relativeTo ?? within[0] ?? '';
+function readingsOf(spellings: readonly string[], settings: PathSettings): Set<string> {
+  const { relativeTo, endings = [] } = settings;
+  const start = startOf(settings);
   const names = spellings.flatMap((name) => ['', ...endings].map((ending) => name + ending));
   const joins = relativeTo === undefined;
   return new Set(
@@ -89,9 +94,12 @@ export function pathStage(glob: string, settings: PathSettings, locate: Locate):
 
   async function judgeCall(crossing: Crossing): Promise<Ruling | undefined> {
     const folders = await Promise.all(settings.within.map((folder) => locate(resolve(folder))));
+    // In a misspelt or moved folder no link would be found, and every relative path would pass.
+    const hasStart = (await locate(resolve(startOf(settings)), true)) !== undefined;
     for (const where of settings.arguments) {
       const values = valuesAt(asObject(crossing.body).arguments, where.split('.'));
       let reason = values.length > MAX_PATHS ? `an argument may hold ${MAX_PATHS} paths` : undefined;
+      if (!hasStart && values.length > 0) reason = 'the folder that its paths start from does not exist';
       for (const value of values) reason ??= await faultOf(value, folders);
       if (reason)
         return rulingOn(crossing, [{ rule: pathOutsideFolder, reason, where, remedy: pathOutsideFolder.fix }]);
