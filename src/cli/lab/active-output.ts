@@ -4,10 +4,10 @@ import type { ServerSettings } from '../../gateway/config/config.ts';
 import type { Assessment } from '../../lab/active/assess.ts';
 import { assessmentDocument } from '../../lab/active/document.ts';
 import { type ProvenPolicy, provePolicy, type WithGateway } from '../../lab/active/prove-policy.ts';
+import { jsonText } from '../../lab/report/json-text.ts';
 import type { ScanOptions } from '../../lab/scan.ts';
 import type { LiveTarget } from '../../lab/target.ts';
 import { totalsOf } from '../../lab/verify/describe.ts';
-import { stringifyJson } from '../../protocol/json.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { warn } from '../command.ts';
 import { withGatewayFor } from './active-gateway.ts';
@@ -42,7 +42,7 @@ async function writePolicy(assessment: Assessment, to: Destination, options: Sca
   options.onProgress?.({ step: 'trying the policy', done: 0, total: 1 });
   const proven = await provePolicy(assessment, target, withGateway, options);
   warn(`wrote ${file}; through it, ${totalsOf(proven.guarded)}`);
-  await writeTextFile(casesFile, `${stringifyJson(proven.cases, 2)}\n`);
+  await writeTextFile(casesFile, jsonText(proven.cases, 2));
   warn(`wrote ${casesFile}`);
   return proven;
 }

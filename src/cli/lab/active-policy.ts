@@ -3,6 +3,7 @@ import { Document, isScalar, isSeq, visit } from 'yaml';
 import type { Config, ServerSettings } from '../../gateway/config/config.ts';
 import type { CallerName } from '../../lab/active/access-sections.ts';
 import type { Policy } from '../../lab/active/policy.ts';
+import { withVisibleEscapes } from '../../lab/report/json-text.ts';
 import type { LiveTarget } from '../../lab/target.ts';
 import type { Json, JsonObject } from '../../protocol/json.ts';
 import { mapStrings } from '../../protocol/strings.ts';
@@ -140,6 +141,9 @@ export function policyFile(policy: Policy, target: LiveTarget, server: ServerSet
     { aliasDuplicateObjects: false },
   );
   visit(document, {
+    Scalar(_key, node): void {
+      if (typeof node.value === 'string' && withVisibleEscapes(node.value) !== node.value) node.type = 'QUOTE_DOUBLE';
+    },
     Pair(_index, { key, value }): void {
       if (isScalar(key) && isSeq(value) && SHORT_LISTS.includes(key.value)) value.flow = true;
     },
@@ -156,7 +160,7 @@ export function policyFile(policy: Policy, target: LiveTarget, server: ServerSet
   document.commentBefore = [...notes, ...(needed ? [`Set these variables first: ${needed}`] : [])]
     .map((line) => ` ${line}`)
     .join('\n');
-  return { text: document.toString({ lineWidth: 0, flowCollectionPadding: false }), variables };
+  return { text: withVisibleEscapes(document.toString({ lineWidth: 0, flowCollectionPadding: false })), variables };
 }
 
 /** A server that was given no name is known by its whole command or URL, which is no key for a file. */
