@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { policyFile } from '../src/cli/lab/active-policy.ts';
@@ -23,9 +23,11 @@ const CALLS = [
   'delete_order',
 ].flatMap((call) => ['--call', call]);
 
-async function scanActively(options, server) {
+async function scanActively(options, server, cwd?) {
   const common = ['scan', '--active', '--authorized-by', 'the owner', '--rate', '1000', '--format', 'json'];
-  const { status, stdout, stderr } = await gatehouse([...common, ...options, '--', process.execPath, ...server]);
+  const { status, stdout, stderr } = await gatehouse([...common, ...options, '--', process.execPath, ...server], {
+    cwd,
+  });
   const report = JSON.parse(stdout);
   return { status, stderr, report, confirmed: report.findings.filter((finding) => finding.status === 'confirmed') };
 }
@@ -174,6 +176,18 @@ test.skipIf(process.platform === 'win32')(
     ]);
   },
 );
+
+test.skipIf(process.platform === 'win32')('in a copy of the project, a link case is tried in the copy', async () => {
+  const [original, copy] = [temporaryFolder(), temporaryFolder()];
+  mkdirSync(join(original, 'notes'));
+  writeFileSync(join(original, 'notes/a.md'), 'a');
+  const options = ['--only', 'symlink-escape', '--call', 'show={"slug":"a"}', '--served-folder', 'notes'];
+  await scanActively([...options, '--out', 'out'], ['-e', READER, 'notes', 'server.log'], original);
+  cpSync(original, copy, { recursive: true });
+
+  const { direct, guarded } = await verify(join(copy, 'out'));
+  expect([direct.cases, guarded.cases, guarded.calls].map(statuses)).toEqual([['open'], ['closed'], ['works']]);
+});
 
 test('the official filesystem server gets no confirmed critical finding', { timeout: MINUTES }, async () => {
   const served = temporaryFolder();

@@ -13,6 +13,7 @@ import { warn } from '../command.ts';
 import { withGatewayFor } from './active-gateway.ts';
 import { POLICY_MARK, policyFile, policyName } from './active-policy.ts';
 import { writeTextFile } from './report-output.ts';
+import { casesToStore, policyToStore, type TypedPaths } from './stored-paths.ts';
 
 export const POLICY_FILE: string = 'gatehouse.yaml';
 export const CASES_FILE: string = 'regression.json';
@@ -21,6 +22,7 @@ interface Destination {
   readonly target: LiveTarget;
   readonly server: ServerSettings;
   readonly folder: string;
+  readonly typed: TypedPaths;
 }
 
 /** `--out .` must not cost anyone the configuration that they wrote. */
@@ -32,17 +34,17 @@ export async function requireFreePolicyFile(folder: string): Promise<void> {
 }
 
 async function writePolicy(assessment: Assessment, to: Destination, options: ScanOptions): Promise<ProvenPolicy> {
-  const { target, server, folder } = to;
+  const { target, server, folder, typed } = to;
   const [file, casesFile] = [join(folder, POLICY_FILE), join(folder, CASES_FILE)];
   const withGateway: WithGateway = async (policy, cases, use) => {
-    const { text, variables } = policyFile(policy, target, server, folder);
+    const { text, variables } = policyFile(policyToStore(policy, typed, folder), target, server, folder);
     await writeTextFile(file, text);
     return withGatewayFor({ file, name: policyName(target), variables }, cases, use);
   };
   options.onProgress?.({ step: 'trying the policy', done: 0, total: 1 });
   const proven = await provePolicy(assessment, target, withGateway, options);
   warn(`wrote ${file}; through it, ${totalsOf(proven.guarded)}`);
-  await writeTextFile(casesFile, jsonText(proven.cases, 2));
+  await writeTextFile(casesFile, jsonText(casesToStore(proven.cases, typed, folder), 2));
   warn(`wrote ${casesFile}`);
   return proven;
 }

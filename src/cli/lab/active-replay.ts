@@ -19,6 +19,7 @@ import { keyVariableOf } from './active-policy.ts';
 import { suppliesOf } from './active-supplies.ts';
 import { confinedIfAsked } from './confinement.ts';
 import { readJsonFile } from './json-file.ts';
+import { casesAsFoundIn } from './stored-paths.ts';
 import { targetOf } from './targets.ts';
 
 export interface ReplayFlags extends BoundFlags, SupplyFlags {
@@ -59,7 +60,7 @@ function statusOf(direct: Replay, judged: Replay): number {
 export async function replayCases(path: string, flags: ReplayFlags): Promise<void> {
   const supplies = suppliesOf(flags);
   const casesFile = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, CASES_FILE) : path;
-  const cases = parseCases(await readJsonFile(casesFile), casesFile);
+  const cases = casesAsFoundIn(dirname(casesFile), parseCases(await readJsonFile(casesFile), casesFile));
   const policy = flags.config ?? join(dirname(casesFile), POLICY_FILE);
   const config = await loadConfigFile(policy);
   const [name, settings] = serverIn(config, flags.name);

@@ -58,7 +58,7 @@ export async function withAssessment(flags: Flags, words: readonly string[], use
         );
       if (flags.out !== undefined) {
         const server = settingsOf(target, selection.config, flags, words);
-        await writeAssessment(assessment, { target, server, folder: flags.out }, options);
+        await writeAssessment(assessment, { target, server, folder: flags.out, typed: flags }, options);
       }
       return assessment.report;
     });
