@@ -51,6 +51,7 @@ function pinsContract(newDatabase) {
     await pins.pinFirst('files', new Map(['tool:a', 'tool:b', 'tool:c'].map((item) => [item, first])));
     await store.approve('files', 'tool:a', third);
     const few = () => pins.list('files', ['tool:a', 'tool:b', 'tool:absent']);
+    expect(await pins.list('files', [])).toEqual([]);
     expect(await few()).toMatchObject([{ approved: third }, { approved: second, locked: true }]);
     store.list = () => Promise.reject(new Error('away'));
     expect(await few()).toMatchObject([{ approved: third }, { approved: second, locked: true }]);

@@ -49,10 +49,11 @@ class SqlPinStore implements PinStore {
     this.#sql = sql;
   }
 
-  async list(server?: string, items: readonly string[] = []): Promise<readonly Pin[]> {
-    const among = items.length > 0 ? ` AND item IN (${items.map((_, index) => `$${index + 2}`)})` : '';
+  async list(server?: string, items?: readonly string[]): Promise<readonly Pin[]> {
+    if (items?.length === 0) return [];
+    const among = items ? ` AND item IN (${items.map((_, index) => `$${index + 2}`)})` : '';
     const [where, parameters] =
-      server === undefined ? ['', []] : [`WHERE server = $1${among}`, [server, ...items].map(stored)];
+      server === undefined ? ['', []] : [`WHERE server = $1${among}`, [server, ...(items ?? [])].map(stored)];
     return (await this.#sql.query<Row>(`SELECT * FROM gatehouse_pins ${where} ORDER BY server, item`, parameters)).map(
       pinOf,
     );

@@ -33,7 +33,7 @@ function parseEntry(line: string): Entry | undefined {
 
 /**
  * Undefined if the line is damaged. A write that a full disk cut short has no line break, so the next entry follows it
- * on the same line. Its writer was told that it failed, so it is left out.
+ * on the same line. Its writer was told that it failed, so it is left out, unless only the line break was lost.
  */
 function entriesIn(line: string): readonly Entry[] | undefined {
   const entries = line.split(/(?=\{"version":)/).map(parseEntry);
