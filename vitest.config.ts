@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import LongFilesFirst from './test/support/long-files-first.ts';
 
 export default defineConfig({
   test: {
@@ -6,7 +7,7 @@ export default defineConfig({
     globalSetup: ['test/support/build-first.ts'],
     setupFiles: ['test/support/seed-properties.ts'],
     reporters: ['default', './test/support/tally-reporter.ts'],
-    sequence: { shuffle: true },
+    sequence: { shuffle: true, sequencer: LongFilesFirst },
     // Many tests wait on child processes, so more workers than cores still pays on a small machine.
     maxWorkers: 3,
     // Only what runs inside the test process is counted. The command line, the entry points and the dashboard's page
