@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
+import { jsonText } from '../lab/report/json-text.ts';
 import { KINDS } from '../lab/scenarios/scenario.ts';
 import { newFailures, playSuite } from '../lab/scenarios/suite.ts';
 import { suiteView } from '../lab/scenarios/view.ts';
-import { stringifyJson } from '../protocol/json.ts';
 import { builtPath } from '../protocol/package-files.ts';
 import { UserError } from '../protocol/user-error.ts';
 import { ExitStatus } from './command.ts';
@@ -33,7 +33,7 @@ export async function runSuite({ profile, format, only }: SuiteFlags = {}): Prom
       onProgress: (done, total) => onProgress?.({ step: 'scenarios', done, total }),
     }),
   );
-  process.stdout.write(format === 'json' ? `${stringifyJson(report, 2)}\n` : suiteView(report));
+  process.stdout.write(format === 'json' ? jsonText(report, 2) : suiteView(report));
   if (report.results.every(({ untestable }) => untestable)) throw new UserError('no scenario could be played');
   if (newFailures(report).length > 0) process.exitCode = ExitStatus.findings;
 }

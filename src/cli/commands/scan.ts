@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { applyBaseline, baselineOf, parseBaseline, staleEntries } from '../../lab/baseline.ts';
 import { CHECKS } from '../../lab/checks/index.ts';
+import { jsonText } from '../../lab/report/json-text.ts';
 import { AREAS } from '../../lab/report/model.ts';
 import { scan } from '../../lab/scan.ts';
 import { counted } from '../../lab/text.ts';
-import { stringifyJson } from '../../protocol/json.ts';
 import type { Severity } from '../../rules/rule.ts';
 import { readLockFile } from '../../store/lock-file.ts';
 import { type DefineCommand, warn } from '../command.ts';
@@ -76,7 +76,7 @@ async function run({ targets, config }: Selection, flags: ScanFlags, examine: Ex
 
   const found = await watched((watch) => examine(targets, { ...options, ...watch }));
   const baseline = flags.writeBaseline === undefined ? known : baselineOf(found);
-  if (flags.writeBaseline !== undefined) await writeTextFile(flags.writeBaseline, `${stringifyJson(baseline, 2)}\n`);
+  if (flags.writeBaseline !== undefined) await writeTextFile(flags.writeBaseline, jsonText(baseline, 2));
   const report = baseline ? applyBaseline(found, baseline) : found;
   await writeReport(report, flags);
 

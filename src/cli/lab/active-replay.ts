@@ -2,12 +2,12 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, ServerSettings } from '../../gateway/config/config.ts';
 import { CALLERS } from '../../lab/active/access-sections.ts';
+import { jsonText } from '../../lab/report/json-text.ts';
 import type { LiveTarget } from '../../lab/target.ts';
 import { parseCases } from '../../lab/verify/cases.ts';
 import { describeReplays } from '../../lab/verify/describe.ts';
 import { replay } from '../../lab/verify/replay.ts';
 import { holds, type Replay } from '../../lab/verify/results.ts';
-import { stringifyJson } from '../../protocol/json.ts';
 import { UserError } from '../../protocol/user-error.ts';
 import { ExitStatus, warn } from '../command.ts';
 import { loadConfigFile } from '../config-file.ts';
@@ -80,7 +80,7 @@ export async function replayCases(path: string, flags: ReplayFlags): Promise<voi
         );
     const status = statusOf(direct, guarded ?? direct);
     const result = { version: RESULT_VERSION, passed: status === ExitStatus.fine, direct, guarded };
-    process.stdout.write(flags.format === 'json' ? `${stringifyJson(result, 2)}\n` : describeReplays(direct, guarded));
+    process.stdout.write(flags.format === 'json' ? jsonText(result, 2) : describeReplays(direct, guarded));
     process.exitCode = status;
   } finally {
     await release?.();
