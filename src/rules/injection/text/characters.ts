@@ -51,8 +51,7 @@ export function isBlank(code: number): boolean {
 }
 
 export function isCapital(code: number): boolean {
-  // Past the end of a text the code is NaN, which would otherwise pass for "A".
-  return ((code | 0) - 0x41) >>> 0 < 26;
+  return code >= 0x41 && code <= 0x5a;
 }
 
 export function isSmall(code: number): boolean {

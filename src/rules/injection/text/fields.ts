@@ -6,6 +6,7 @@ export interface Field extends Span {
   readonly style: 'quoted' | 'folded' | 'plain' | 'block';
 }
 
+/** No less than the lead-in that `BRACKETED` allows, or its quick test would hide matches. */
 const LONGEST_LEAD_IN: number = 120;
 /** JSON or a Python literal, perhaps after a short lead-in such as `Result:`. */
 const BRACKETED: RegExp =
