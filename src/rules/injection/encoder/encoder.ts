@@ -1,5 +1,5 @@
 import { DEEP_SIZE } from '../scorer/network.ts';
-import { ANSWERS, type Answer, answerOf, type Block, blockOf, normOf, type Place } from './layers.ts';
+import { ANSWERS, type Answer, answerOf, type Block, blockOf, type Norm, normOf, sheetsOf } from './layers.ts';
 import type { Machine } from './machine.ts';
 import { addVector, PIECE_WIDTH as WIDTH } from './pieces.ts';
 
@@ -32,15 +32,15 @@ const NEARNESS_GAIN: number = 4;
 export class Encoder {
   readonly #machine: Machine;
   readonly #marks: Readonly<Record<'places' | 'tasks' | 'neighbour' | 'setting', Float32Array>>;
-  readonly #norm: (state: Float32Array) => void;
+  readonly #norm: Norm;
   readonly #blocks: readonly Block[];
   readonly #answers: Readonly<Record<'early' | 'last', Answer>>;
-  readonly #places: readonly Place[];
+  readonly #states: Float32Array;
   readonly #summary: Float32Array;
   readonly #topics: readonly [Float32Array, Float32Array];
 
   constructor(machine: Machine) {
-    const room = (): Float32Array => machine.room(WIDTH);
+    const sheets = sheetsOf(machine, MAX_PIECES + 1);
     this.#machine = machine;
     this.#marks = {
       places: machine.take((MAX_PIECES + 1) * WIDTH),
@@ -49,24 +49,25 @@ export class Encoder {
       setting: machine.take(DEEP_SIZE * SETTING),
     };
     this.#norm = normOf(machine);
-    this.#blocks = Array.from({ length: BLOCKS.early + BLOCKS.later }, () => blockOf(machine));
+    this.#blocks = Array.from({ length: BLOCKS.early + BLOCKS.later }, () => blockOf(machine, sheets));
     this.#answers = { early: answerOf(machine, WIDTH + CIRCUMSTANCES), last: answerOf(machine, WIDTH + CIRCUMSTANCES) };
-    this.#places = Array.from({ length: MAX_PIECES + 1 }, () => ({ state: room(), key: room(), value: room() }));
+    this.#states = sheets.states;
     this.#summary = machine.room(WIDTH + CIRCUMSTANCES);
-    this.#topics = [room(), room()];
+    this.#topics = [machine.room(WIDTH), machine.room(WIDTH)];
   }
 
   /** The log-odds that the answer is yes. A third of the way in there is an early answer, which stands if it `suffices`. */
   consider(question: Question, suffices: (early: number) => boolean): number {
     const { task, pieces, start, end } = question;
-    const places = this.#places.slice(0, pieces.length + 1);
+    const places = Array.from({ length: pieces.length + 1 }, (_, at) => rowOf(this.#states, at, WIDTH));
     const own = places.filter((_, at) => at === 0 || (at > start && at <= end));
-    for (const [at, place] of places.entries()) this.#embed(question, at, place.state, own.includes(place));
+    for (const [at, place] of places.entries()) this.#embed(question, at, place, own.includes(place));
+    this.#norm(this.#states, places.length);
     this.#describeCircumstances(question);
     const answerAfter = (blocks: readonly Block[], answer: Answer): number => {
-      for (const block of blocks) block(places);
+      for (const block of blocks) block(places.length);
       this.#summary.fill(0, 0, WIDTH);
-      for (const { state } of own) this.#add(state, 1 / own.length, this.#summary);
+      for (const state of own) this.#add(state, 1 / own.length, this.#summary);
       return answer(this.#summary, task);
     };
     const early = answerAfter(this.#blocks.slice(0, BLOCKS.early), this.#answers.early);
@@ -83,7 +84,6 @@ export class Encoder {
     if (at === 0) this.#add(rowOf(tasks, task, WIDTH), 1, state);
     else addVector(pieces[at - 1] ?? 0, state);
     if (!isOwn) this.#add(neighbour, 1, state);
-    this.#norm(state);
   }
 
   #describeCircumstances({ pieces, start, end, before, after, setting }: Question): void {

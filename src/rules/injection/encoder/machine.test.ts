@@ -14,19 +14,23 @@ function machineWith(...arrays) {
 const lengthOf = (length) => ({ minLength: length, maxLength: length });
 const floats = (length, max) => fc.float32Array({ ...lengthOf(length), min: -max, max, noNaN: true });
 
-test('a layer gives the product that plain arithmetic does', () => {
+test.each([1, 2, 5])('a layer gives the product that plain arithmetic does, for %i rows and no more', (rows) => {
   const [inputs, outputs] = [24, 8];
   const layers = fc.tuple(fc.int8Array(lengthOf(inputs * outputs)), floats(outputs, 1 / 128), floats(outputs, 4));
   fc.assert(
-    fc.property(layers, floats(inputs, 100), ([weights, steps, biases], values) => {
+    fc.property(layers, floats(rows * inputs, 100), ([weights, steps, biases], values) => {
       const machine = machineWith(weights, steps, biases);
-      const [input, output] = [machine.room(inputs), machine.room(outputs)];
+      const [input, output] = [machine.room(rows * inputs), machine.room(rows * outputs)];
+      const beyond = machine.room(outputs);
       input.set(values);
-      machine.layer(inputs, outputs)(input, output);
-      for (const [row, got] of output.entries()) {
-        const sum = values.reduce((total, value, at) => total + value * weights[row * inputs + at], 0);
-        expect(got).toBeCloseTo(sum * steps[row] + biases[row], 1);
+      machine.layer(inputs, outputs)(input, output, rows);
+      for (const [index, got] of output.entries()) {
+        const [row, unit] = [Math.floor(index / outputs), index % outputs];
+        const given = values.subarray(row * inputs, (row + 1) * inputs);
+        const sum = given.reduce((total, value, at) => total + value * weights[unit * inputs + at], 0);
+        expect(got).toBeCloseTo(sum * steps[unit] + biases[unit], 1);
       }
+      expect([...beyond]).toEqual(Array(outputs).fill(0));
     }),
     { numRuns: 20 },
   );

@@ -5,20 +5,21 @@ import { WASM_PAGE_BYTES, wasm } from '../../../base/wasm.ts';
 /** The functions of kernels.wat. Places are offsets in bytes. Counts are multiples of four, and `inputs` of eight. */
 export interface Kernels {
   fix(from: number, to: number, count: number): void;
-  multiply(row: number, matrix: number, inputs: number, outputs: number, to: number): void;
+  multiply(rows: number, count: number, matrix: number, inputs: number, outputs: number, to: number): void;
   gelu(at: number, count: number): void;
   dot(one: number, other: number, count: number): number;
   /** Adds `factor` times the numbers at `from` to those at `to`. */
   add(from: number, factor: number, to: number, count: number): void;
 }
 
-/** Writes the outputs of a matrix and its biases. Both arrays come from the same `Machine` as the layer. */
-export type Layer = (input: Float32Array, output: Float32Array) => void;
+/** Writes the outputs of a matrix and its biases, for each of some rows. Both arrays come from the layer's `Machine`. */
+export type Layer = (input: Float32Array, output: Float32Array, rows?: number) => void;
 
 export const FLOAT_BYTES: number = Float32Array.BYTES_PER_ELEMENT;
-const ROOM_BYTES: number = 1 << 20;
+const ROOM_BYTES: number = 2 << 20;
 const CACHE_LINE_BYTES: number = 64;
-const MAX_INPUTS: number = 2048;
+/** How many numbers a layer can be given at once, in all rows. */
+const MAX_INPUTS: number = 150_000;
 
 /** The memory that the kernels can reach: a file of weights, handed out in the order of writing, and room to work in. */
 export class Machine {
@@ -55,9 +56,9 @@ export class Machine {
   layer(inputs: number, outputs: number): Layer {
     const { fix, multiply } = this.kernels;
     const matrix = this.take((inputs * outputs) / FLOAT_BYTES + 2 * outputs).byteOffset;
-    return (input, output) => {
-      fix(input.byteOffset, this.#fixedInput, inputs);
-      multiply(this.#fixedInput, matrix, inputs, outputs, output.byteOffset);
+    return (input, output, rows = 1) => {
+      fix(input.byteOffset, this.#fixedInput, rows * inputs);
+      multiply(this.#fixedInput, rows, matrix, inputs, outputs, output.byteOffset);
     };
   }
 
