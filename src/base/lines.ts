@@ -8,8 +8,8 @@ const LONG_LINE_BYTES: number = 8192;
 export interface LineHandlers {
   /** `bytes` is the same line undecoded, with its line break if it had one. */
   onLine(line: string, bytes: Buffer): void;
-  /** If given, it takes the lines of `LONG_LINE_BYTES` or more, undecoded. */
-  onLongLine?(bytes: Buffer): void;
+  /** If given, it takes the lines of `LONG_LINE_BYTES` or more, undecoded and in the pieces that they came in. */
+  onLongLine?(pieces: readonly Buffer[]): void;
   /** A line has just passed the limit. The rest of it is thrown away as it arrives. */
   onOverflow?(): void;
   /** That line has ended; these were its first and last characters. */
@@ -39,7 +39,7 @@ export class LineSplitter {
       }
       if (this.#length === 0 && end - from <= this.#maxBytes) {
         const bytes = end + 1 - from === chunk.length ? chunk : chunk.subarray(from, end + 1);
-        this.#deliver(bytes, end - from);
+        this.#deliver([bytes], end - from);
       } else {
         this.#keep(chunk.subarray(from, end));
         this.#endLine(chunk.subarray(end, end + 1));
@@ -59,12 +59,16 @@ export class LineSplitter {
     this.#length = 0;
     this.#overflow = undefined;
     if (overflow) this.#handlers.onOverflowEnd?.(overflow.start, overflow.end.toString());
-    else if (pieces.length > 0) this.#deliver(Buffer.concat([...pieces, lineBreak]), length);
+    else if (pieces.length > 0) this.#deliver([...pieces, lineBreak], length);
   }
 
-  #deliver(bytes: Buffer, length: number): void {
-    if (length >= LONG_LINE_BYTES && this.#handlers.onLongLine) this.#handlers.onLongLine(bytes);
-    else this.#handlers.onLine(bytes.toString('utf8', 0, length), bytes);
+  #deliver(pieces: readonly Buffer[], length: number): void {
+    if (length >= LONG_LINE_BYTES && this.#handlers.onLongLine) {
+      this.#handlers.onLongLine(pieces);
+      return;
+    }
+    const bytes = (pieces.length === 1 && pieces[0]) || Buffer.concat(pieces);
+    this.#handlers.onLine(bytes.toString('utf8', 0, length), bytes);
   }
 
   #keep(piece: Buffer): void {

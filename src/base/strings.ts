@@ -87,10 +87,10 @@ export function forEachString(value: Json | undefined, visit: StringVisitor): vo
 }
 
 /** Whether any string or key passes the test. Far cheaper than `forEachString`, which keeps track of places. */
-export function someString(value: Json | undefined, test: (text: string) => boolean): boolean {
-  if (typeof value === 'string') return test(value);
+export function someString(value: Json | undefined, test: (text: string, isKey: boolean) => boolean): boolean {
+  if (typeof value === 'string') return test(value, false);
   if (isArray(value)) return value.some((item) => someString(item, test));
-  if (isObject(value)) for (const key in value) if (test(key) || someString(value[key], test)) return true;
+  if (isObject(value)) for (const key in value) if (test(key, true) || someString(value[key], test)) return true;
   return false;
 }
 

@@ -2,6 +2,7 @@ import type { Json } from '../base/json.ts';
 import type { Place } from '../base/strings.ts';
 import type { Job } from '../base/threads/job.ts';
 import { type Sanitized, sanitize } from '../rules/injection/sanitize.ts';
+import { holdsMarker } from '../rules/markers.ts';
 import type { RuleInfo } from '../rules/rule.ts';
 import type { Crossing } from './crossing.ts';
 import type { Objection, Ruling } from './stage.ts';
@@ -65,12 +66,17 @@ interface Scanned extends TextOrigin {
   readonly screened?: string;
 }
 
+export interface ScanRuling extends SanitizeRuling {
+  /** The text came with one of our markers in it. */
+  readonly hadMarker: boolean;
+}
+
 /** Its ruling has a body only if that has changed, since a copy from another thread would pass for a rewrite. */
-export const SANITIZE: Job<Scanned, SanitizeRuling> = {
+export const SANITIZE: Job<Scanned, ScanRuling> = {
   name: 'sanitize',
   cost: 1,
-  run(scanned: Scanned): SanitizeRuling {
-    const ruling = sanitizeText(scanned, scanned.body, scanned.screened);
-    return ruling.body === scanned.body ? { objections: ruling.objections } : ruling;
+  run(scanned: Scanned): ScanRuling {
+    const { body, cuts, objections } = sanitizeText(scanned, scanned.body, scanned.screened);
+    return { body: body === scanned.body ? undefined : body, cuts, objections, hadMarker: holdsMarker(scanned.body) };
   },
 };

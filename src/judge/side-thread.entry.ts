@@ -16,7 +16,7 @@ import { INSPECT_SCRIPTS } from './stages/code.ts';
 import { INSPECT_COMMANDS, MATCH_PATTERNS } from './stages/patterns.ts';
 import { REDACT } from './stages/redact.ts';
 import { CONSTRAIN, VALIDATE } from './stages/schema.ts';
-import { FIND_CREDENTIALS, INSPECT_SENDS } from './stages/secrets.ts';
+import { FIND_CREDENTIALS, FIND_LINKED_TOKENS, INSPECT_SENDS } from './stages/secrets.ts';
 
 const JOBS: readonly Job<never, unknown>[] = [
   ...[PARSE, WRITE],
@@ -30,7 +30,7 @@ const JOBS: readonly Job<never, unknown>[] = [
     VALIDATE,
     CONSTRAIN,
   ],
-  ...[SCREEN, SANITIZE, REDACT],
+  ...[SCREEN, SANITIZE, REDACT, FIND_LINKED_TOKENS],
   ...[MATCHES, FINDINGS, SHOWN_ARGUMENTS, BINDING, HELD_WORDS],
 ];
 

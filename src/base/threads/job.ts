@@ -1,7 +1,7 @@
 import type { Awaitable } from '../awaitable.ts';
 import type { Principal } from '../principal.ts';
 import { isLarge, weightOf } from './pace.ts';
-import { Pool } from './pool.ts';
+import { Pool, type Size } from './pool.ts';
 import { SideThread } from './side-thread.ts';
 import { BROKEN_OFF, withoutSlowSteps } from './slow-step.ts';
 
@@ -78,6 +78,12 @@ export function staysHere({ cost }: Pick<Job<never, unknown>, 'cost'>, { content
   return weightOf(content, room) < room;
 }
 
+function sizeOf({ cost }: Pick<Job<never, unknown>, 'cost'>, { content }: Load): Size {
+  if (isLarge(content)) return 'large';
+  const room = ROOM.shared / cost;
+  return weightOf(content, room) < room ? 'brief' : 'medium';
+}
+
 /** How to do a job on the main thread, if it may be. */
 function workHere<Input, Output>(
   job: Job<Input, Output>,
@@ -86,8 +92,7 @@ function workHere<Input, Output>(
   account: string,
 ): (() => Awaitable<Output>) | undefined {
   if (staysHere(job, load)) return () => job.run(input);
-  const room = ROOM.shared / job.cost;
-  if (weightOf(load.content, room) >= room || (hasCompany() && pool.spentBy(account) >= COSTLY_MS)) return undefined;
+  if (sizeOf(job, load) !== 'brief' || (hasCompany() && pool.spentBy(account) >= COSTLY_MS)) return undefined;
   return () => runTimed(job, input, account);
 }
 
@@ -104,5 +109,5 @@ export function perform<Input, Output>(job: Job<Input, Output>, input: Input, lo
     if (output !== BROKEN_OFF) return output;
   }
   const order = { name: job.name, input, sharesParts: !!job.sharesParts, seconds: load.seconds ?? DEFAULT_JOB_SECONDS };
-  return pool.run(order, account, isLarge(load.content)) as Promise<Output>;
+  return pool.run(order, account, sizeOf(job, load)) as Promise<Output>;
 }

@@ -30,6 +30,5 @@ export const PARSE: Job<Unparsed, ParsedJson> = {
 export const WRITE: Job<unknown, Uint8Array> = {
   name: 'write',
   cost: 1 / 8,
-  // In memory of its own: a short buffer is a view of a pool, all of which would be copied.
-  run: (value) => new TextEncoder().encode(`${stringifyJson(value)}\n`),
+  run: (value) => Buffer.from(`${stringifyJson(value)}\n`),
 };

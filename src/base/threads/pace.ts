@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Awaitable } from '../awaitable.ts';
 import { ExactNumber } from '../json.ts';
 
 /** How long one piece of work keeps the main thread before others get a turn. */
@@ -41,4 +42,25 @@ export const LARGE: number = 256 * 1024;
 
 export function isLarge(value: unknown): boolean {
   return weightOf(value, LARGE) >= LARGE;
+}
+
+export function byteLengthOf(pieces: readonly Uint8Array[]): number {
+  return pieces.reduce((sum, { length }) => sum + length, 0);
+}
+
+async function joinAtPace(pieces: readonly Buffer[], whole: Buffer): Promise<Buffer> {
+  const pace = new Pace();
+  let filled = 0;
+  for (const piece of pieces) {
+    filled += piece.copy(whole, filled);
+    await pace.giveWay();
+  }
+  return whole;
+}
+
+/** `Buffer.concat` that lets others be served. Megabytes of memory that was never used before take long to fill. */
+export function joined(pieces: readonly Buffer[]): Awaitable<Buffer> {
+  if (pieces.length === 1 && pieces[0]) return pieces[0];
+  const length = byteLengthOf(pieces);
+  return length < LARGE ? Buffer.concat(pieces, length) : joinAtPace(pieces, Buffer.allocUnsafe(length));
 }

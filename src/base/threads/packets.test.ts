@@ -26,6 +26,13 @@ test('long texts and long lists are cut into packets, also inside a surrogate pa
   expect(stringifyJson(carried(value))).toBe(stringifyJson(value));
 });
 
+test('a long view of bytes arrives whole, and no packet carries the memory around it', () => {
+  const view = Buffer.from(Array.from({ length: 900_000 }, (_, at) => at % 251)).subarray(7, 300_000);
+  const sent = [...packetsOf(view, false)].flatMap(({ values }) => values.filter((value) => value.buffer));
+  expect(Math.max(...sent.map(({ buffer }) => buffer.byteLength))).toBeLessThan(150_000);
+  expect(view.equals(carried([view, 'after'])[0])).toBe(true);
+});
+
 test('a chain of any length whose links are also listed arrives with each link once', () => {
   const links = [{}];
   while (links.length < 50_000) links.push({ previous: links.at(-1) });

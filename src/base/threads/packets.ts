@@ -17,10 +17,11 @@ export interface Portable {
 export type Revivers = Readonly<Record<string, (data: never) => unknown>>;
 
 const [VALUE, START_OF_TEXT, EXACT, SEEN, ARRAY, OBJECT, SET, MAP, INSTANCE, END] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+const [ROOM_FOR_BYTES, SOME_BYTES] = [10, 11];
 const STEPS_IN_PACKET: number = 2048;
 const CHARACTERS_IN_PACKET: number = 128 * 1024;
 
-/** How a container opens, and what it holds in one list. Undefined for what the built-in copy does well, such as bytes. */
+/** How a container opens, and what it holds in one list. Undefined for what the built-in copy does well, such as dates. */
 function opened(value: object): readonly [step: number, members: readonly unknown[]] | undefined {
   if (Array.isArray(value)) return [ARRAY, value];
   if (Object.getPrototypeOf(value) === Object.prototype) {
@@ -63,6 +64,13 @@ export function* packetsOf(root: unknown, sharesParts: boolean): Generator<Packe
       }
       characters += value.length - from;
       add(VALUE, value.slice(from));
+    } else if (value instanceof Uint8Array) {
+      add(ROOM_FOR_BYTES, value.length);
+      for (let from = 0; from < value.length; from += CHARACTERS_IN_PACKET) {
+        // A copy, since all of the memory behind a view would be sent with it.
+        add(SOME_BYTES, new Uint8Array(value.subarray(from, from + CHARACTERS_IN_PACKET)));
+        yield taken();
+      }
     } else if (typeof value !== 'object' || value === null) add(VALUE, typeof value === 'function' ? undefined : value);
     else if (value instanceof ExactNumber) add(EXACT, value.digits);
     else if (seen?.has(value)) add(SEEN, seen.get(value));
@@ -101,6 +109,7 @@ export class Unpacker {
   readonly #seen: unknown[] = [];
   #level: Level = { step: ARRAY, number: undefined, members: [] };
   #startOfText: string = '';
+  #bytesToFill: Uint8Array = new Uint8Array();
   #lastExact: ExactNumber | undefined;
 
   constructor(revivers: Revivers = {}) {
@@ -122,7 +131,13 @@ export class Unpacker {
       level.members.push(this.#startOfText === '' ? value : this.#startOfText + value);
       this.#startOfText = '';
     } else if (step === START_OF_TEXT) this.#startOfText += value;
-    else if (step === SEEN) level.members.push(this.#seen[value as number]);
+    else if (step === ROOM_FOR_BYTES) {
+      this.#bytesToFill = new Uint8Array(value as number);
+      level.members.push(this.#bytesToFill);
+    } else if (step === SOME_BYTES) {
+      this.#bytesToFill.set(value as Uint8Array);
+      this.#bytesToFill = this.#bytesToFill.subarray((value as Uint8Array).length);
+    } else if (step === SEEN) level.members.push(this.#seen[value as number]);
     else if (step === EXACT) {
       if (this.#lastExact?.digits !== value) this.#lastExact = new ExactNumber(value as string);
       level.members.push(this.#lastExact);

@@ -4,14 +4,19 @@ import { Pool } from './pool.ts';
 /** A pool whose jobs run until they are told to finish. A job is named by its caller and a number. */
 function scriptedPool() {
   const running = new Map();
-  const run = ({ name }) => new Promise((resolve, reject) => running.set(name, { resolve, reject }));
-  const pool = new Pool(() => ({ isAlive: true, run, end() {} }));
+  let threads = 0;
+  const pool = new Pool(() => {
+    const thread = ++threads;
+    const run = ({ name }) => new Promise((resolve, reject) => running.set(name, { thread, resolve, reject }));
+    return { isAlive: true, run, end() {} };
+  });
   const answers = new Map();
   return {
     pool,
     running: () => [...running.keys()],
-    add: (names, isLarge) => {
-      for (const name of names.split(' ')) answers.set(name, pool.run({ name }, name[0], isLarge).catch(String));
+    threadOf: (name) => running.get(name).thread,
+    add: (names, size) => {
+      for (const name of names.split(' ')) answers.set(name, pool.run({ name }, name[0], size).catch(String));
     },
     finish: (name, how = 'resolve') => {
       running.get(name)[how]('over');
@@ -23,22 +28,32 @@ function scriptedPool() {
 
 test("a caller's queue of large jobs takes one thread, and its small job does not wait behind them", () => {
   const { add, running } = scriptedPool();
-  add('a1 a2 a3 a4 b1', true);
-  add('a5 a6', false);
+  add('a1 a2 a3 a4 b1', 'large');
+  add('a5 a6', 'medium');
   expect(running()).toEqual(['a1', 'b1', 'a5']);
 });
 
-test('large jobs leave a thread to small ones', () => {
+test('however many callers send larger jobs, a thread is left for each smaller size', () => {
   const { add, running } = scriptedPool();
-  add('a1 b1 c1 d1', true);
-  add('e1 f1', false);
-  expect(running()).toEqual(['a1', 'b1', 'c1', 'e1']);
+  add('a1 b1 c1 d1', 'large');
+  add('e1 f1', 'medium');
+  add('g1 h1', 'brief');
+  expect(running()).toEqual(['a1', 'b1', 'c1', 'e1', 'g1']);
+});
+
+test('a large job does not take the warm thread that brief ones use', async () => {
+  const { add, finish, threadOf } = scriptedPool();
+  add('a1', 'brief');
+  await finish('a1');
+  add('b1', 'large');
+  add('a2', 'brief');
+  expect([threadOf('a2'), threadOf('b1')]).toEqual([1, 2]);
 });
 
 test('a free thread goes to the caller who has had least, also after a job that failed', async () => {
   const { pool, add, running, finish } = scriptedPool();
   pool.charge('a', 60_000);
-  add('a1 b1 c1 a2 d1', true);
+  add('a1 b1 c1 a2 d1', 'large');
   expect(await finish('a1', 'reject')).toBe('over');
   expect(running()).toEqual(['b1', 'c1', 'd1']);
   await finish('b1');
@@ -49,7 +64,7 @@ test('quick jobs on a side thread are not held against their caller, and a slow 
   const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
   onTestFinished(() => clock.mockRestore());
   const { pool, add, finish } = scriptedPool();
-  add('a1 b1', false);
+  add('a1 b1', 'medium');
   clock.mockReturnValue(1);
   await finish('a1');
   clock.mockReturnValue(30);

@@ -1,7 +1,11 @@
 import { setBounded } from '../bounded.ts';
 import type { Order, SideThread } from './side-thread.ts';
 
-const MAX_THREADS: number = 4;
+/** `brief` would have stayed on the main thread but for a slow step, or for its caller's record. */
+export type Size = 'brief' | 'medium' | 'large';
+
+/** How many jobs of a size, with all those that are larger, may run at once. Each size so has a thread of its own. */
+const MOST_RUNNING: Readonly<Record<Size, number>> = { brief: 5, medium: 4, large: 3 };
 /** A thread, with its copy of the detector, is let go after this long without work. */
 const IDLE_MS: number = 60_000;
 /** A job that is quicker than this is not held against its caller, or a busy one could never leave the side threads. */
@@ -13,19 +17,21 @@ type Thread = Pick<SideThread, 'run' | 'end' | 'isAlive'>;
 
 interface Task {
   readonly caller: string;
-  readonly isLarge: boolean;
+  readonly size: Size;
   /** When it came, put back by what its caller had been spending. The earliest goes first, so none waits for ever. */
   readonly rank: number;
   start(): void;
 }
 
 /**
- * Shares a few threads among callers. Each caller has at most one large and one small job running, and large jobs never
- * take the last thread, so a queue of them delays only its own caller's.
+ * Shares a few threads among callers. Each caller has at most one job of each size running, so a queue of them delays
+ * only its own caller's, and no number of callers can keep a job waiting behind larger ones.
  */
 export class Pool {
   readonly #newThread: () => Thread;
   readonly #idle: Map<Thread, NodeJS.Timeout> = new Map();
+  /** It is kept from larger jobs, or the next brief one would wait ten times its own length for a thread to start. */
+  #lastForBrief: Thread | undefined;
   readonly #waiting: Set<Task> = new Set();
   readonly #running: Set<Task> = new Set();
   readonly #accounts: Map<string, { readonly ms: number; readonly time: number }> = new Map();
@@ -46,10 +52,10 @@ export class Pool {
     setBounded(this.#accounts, caller, account, MAX_ACCOUNTS);
   }
 
-  run(order: Order, caller: string, isLarge: boolean): Promise<unknown> {
+  run(order: Order, caller: string, size: Size): Promise<unknown> {
     return new Promise((resolve) => {
       const rank = performance.now() + this.spentBy(caller);
-      const task: Task = { caller, isLarge, rank, start: () => resolve(this.#carryOut(task, order)) };
+      const task: Task = { caller, size, rank, start: () => resolve(this.#carryOut(task, order)) };
       this.#waiting.add(task);
       this.#startNext();
     });
@@ -57,12 +63,12 @@ export class Pool {
 
   #startNext(): void {
     const running = [...this.#running];
-    if (running.length === MAX_THREADS) return;
-    const takesLarge = running.filter(({ isLarge }) => isLarge).length < MAX_THREADS - 1;
+    const isFull = (most: number): boolean => running.filter(({ size }) => MOST_RUNNING[size] <= most).length >= most;
+    const reached = Math.max(0, ...Object.values(MOST_RUNNING).filter(isFull));
     let next: Task | undefined;
     for (const task of this.#waiting) {
-      if ((next && next.rank <= task.rank) || (task.isLarge && !takesLarge)) continue;
-      if (!running.some(({ caller, isLarge }) => caller === task.caller && isLarge === task.isLarge)) next = task;
+      if ((next && next.rank <= task.rank) || MOST_RUNNING[task.size] <= reached) continue;
+      if (!running.some(({ caller, size }) => caller === task.caller && size === task.size)) next = task;
     }
     if (!next) return;
     this.#waiting.delete(next);
@@ -75,7 +81,8 @@ export class Pool {
     const started = performance.now();
     let thread: Thread | undefined;
     try {
-      thread = this.#wake() ?? this.#newThread();
+      thread = this.#wake(task.size) ?? this.#newThread();
+      if (task.size === 'brief') this.#lastForBrief = thread;
       return await thread.run(order);
     } finally {
       if (thread?.isAlive) this.#rest(thread);
@@ -86,12 +93,14 @@ export class Pool {
   }
 
   /** The one that worked last, whose code is warm, so that the others can be let go. */
-  #wake(): Thread | undefined {
-    const [thread, timer] = [...this.#idle].at(-1) ?? [];
+  #wake(size: Size): Thread | undefined {
+    const idle = [...this.#idle.keys()];
+    const kept = size === 'brief' ? idle.find((each) => each === this.#lastForBrief) : undefined;
+    const thread = kept ?? idle.findLast((each) => each !== this.#lastForBrief);
     if (!thread) return undefined;
-    clearTimeout(timer);
+    clearTimeout(this.#idle.get(thread));
     this.#idle.delete(thread);
-    return thread.isAlive ? thread : this.#wake();
+    return thread.isAlive ? thread : this.#wake(size);
   }
 
   #rest(thread: Thread): void {

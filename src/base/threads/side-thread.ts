@@ -1,7 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { builtPath } from '../package-files.ts';
-import { isLarge, Pace } from './pace.ts';
+import { Pace } from './pace.ts';
 import { type Packet, packetsOf, Unpacker } from './packets.ts';
 
 /** A job ran out of its time or memory. The message completes "it …". */
@@ -56,8 +55,6 @@ export class SideThread {
     const pace = new Pace();
     this.#worker.ref();
     try {
-      // Gathering a large input has just held the main thread, and handing it over will again.
-      if (isLarge(input)) await nextTurn();
       for (const packet of packetsOf(input, sharesParts)) {
         this.#port.postMessage(packet);
         await pace.giveWay();

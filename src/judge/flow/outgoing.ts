@@ -1,6 +1,6 @@
 import { plainText } from '../../base/decoders.ts';
 import type { Json } from '../../base/json.ts';
-import { forEachString } from '../../base/strings.ts';
+import { someString } from '../../base/strings.ts';
 import type { Act } from '../../describe/act.ts';
 import { addressesIn } from '../../describe/addresses.ts';
 import { isThisMachine } from '../../describe/hosts.ts';
@@ -31,10 +31,12 @@ const MAX_DESTINATIONS: number = 256;
 export function leadingText(body: Json | undefined, characters: number): string {
   const values: string[] = [];
   let room = characters;
-  forEachString(body, (value, { isKey }) => {
-    if (isKey || room <= 0 || values.length === MAX_VALUES) return;
+  someString(body, (value, isKey) => {
+    if (room <= 0 || values.length === MAX_VALUES) return true;
+    if (isKey) return false;
     values.push(plainText(value.slice(0, room)).slice(0, room));
     room -= value.length;
+    return false;
   });
   return values.join('\n');
 }

@@ -2,23 +2,17 @@ import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, mapItems } from '../../base/json.ts';
 import { perform } from '../../base/threads/job.ts';
 import { Pace } from '../../base/threads/pace.ts';
-import { holdsMarker } from '../../rules/markers.ts';
 import { SANITIZED_MARKER } from '../../rules/rule.ts';
 import { type Crossing, isGreeting, loadOf } from '../crossing.ts';
 import { type Exceptions, matchOfText } from '../exceptions.ts';
 import { hidingFor } from '../hidden/hiding.ts';
 import type { HiddenTexts } from '../hidden/memory.ts';
 import { type DefinitionScreen, withholds } from '../pins/definition-screen.ts';
-import { SANITIZE, type SanitizeRuling } from '../sanitize-text.ts';
+import { SANITIZE, type ScanRuling } from '../sanitize-text.ts';
 import type { Objection, Ruling, Stage } from '../stage.ts';
 import type { Stores } from '../stores.ts';
 
-function scan(
-  crossing: Crossing,
-  body: Json,
-  screened?: string,
-  excused?: readonly string[],
-): Awaitable<SanitizeRuling> {
+function scan(crossing: Crossing, body: Json, screened?: string, excused?: readonly string[]): Awaitable<ScanRuling> {
   const { kind, topic, tool, server } = crossing;
   return perform(SANITIZE, { kind, topic, tool, server, excused, body, screened }, loadOf(crossing, body));
 }
@@ -31,9 +25,9 @@ function asRewrite(objection: Objection, where: string): Objection {
 async function withExceptions(
   crossing: Crossing,
   exceptions: Exceptions,
-  first: SanitizeRuling,
-  scanAgain: (excused: readonly string[]) => Awaitable<SanitizeRuling>,
-): Promise<SanitizeRuling> {
+  first: ScanRuling,
+  scanAgain: (excused: readonly string[]) => Awaitable<ScanRuling>,
+): Promise<ScanRuling> {
   const texts = first.objections.flatMap(({ excerpt }) => excerpt ?? []);
   const granted = texts.length > 0 ? await exceptions.inForce(crossing) : undefined;
   const excused = granted?.size ? texts.filter((text) => granted.has(matchOfText(text))) : [];
@@ -74,7 +68,7 @@ async function screenInstructions(
 }
 
 /** Keeps what was cut, so that it can be put back when the agent saves the text. */
-async function remembered(crossing: Crossing, ruling: SanitizeRuling, hidden: HiddenTexts): Promise<Ruling> {
+async function remembered(crossing: Crossing, ruling: ScanRuling, hidden: HiddenTexts): Promise<Ruling> {
   const { body, cuts, objections } = ruling;
   const hiding = await hidingFor(crossing, hidden);
   await hiding?.literals(crossing.body ?? null);
@@ -85,17 +79,16 @@ async function remembered(crossing: Crossing, ruling: SanitizeRuling, hidden: Hi
 export function sanitizeStage(screen: DefinitionScreen, stores: Pick<Stores, 'hidden' | 'exceptions'>): Stage {
   async function scanTheRest(crossing: Crossing, screening: Promise<Screened>): Promise<Ruling> {
     const { body, objections, screened } = await screening;
-    const scanRest = (excused?: readonly string[]): Awaitable<SanitizeRuling> =>
-      scan(crossing, body, screened, excused);
+    const scanRest = (excused?: readonly string[]): Awaitable<ScanRuling> => scan(crossing, body, screened, excused);
     const rest = await withExceptions(crossing, stores.exceptions, await scanRest(), scanRest);
     return { body: rest.body ?? body, objections: [...objections, ...rest.objections] };
   }
 
-  async function settle(crossing: Crossing, body: Json, first: SanitizeRuling): Promise<Ruling> {
+  async function settle(crossing: Crossing, body: Json, first: ScanRuling): Promise<Ruling> {
     const ruling = await withExceptions(crossing, stores.exceptions, first, (excused) =>
       scan(crossing, body, undefined, excused),
     );
-    return ruling.cuts || holdsMarker(body) ? remembered(crossing, ruling, stores.hidden) : ruling;
+    return ruling.cuts || ruling.hadMarker ? remembered(crossing, ruling, stores.hidden) : ruling;
   }
 
   return {
@@ -114,7 +107,7 @@ export function sanitizeStage(screen: DefinitionScreen, stores: Pick<Stores, 'hi
       if (shownToPerson && server.profile !== 'strict') return scan(crossing, crossing.body, shownToPerson);
       const { body } = crossing;
       return andThen(scan(crossing, body), (first) =>
-        first.objections.length > 0 || holdsMarker(body) ? settle(crossing, body, first) : undefined,
+        first.objections.length > 0 || first.hadMarker ? settle(crossing, body, first) : undefined,
       );
     },
   };

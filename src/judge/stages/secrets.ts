@@ -95,6 +95,20 @@ export const INSPECT_SENDS: Job<Sending, Detection[]> = {
   },
 };
 
+/** The tokens that a result hands out in links. */
+export const FIND_LINKED_TOKENS: Job<Json | undefined, readonly LinkedToken[]> = {
+  name: 'find linked tokens',
+  cost: 1 / 8,
+  run(body: Json | undefined): readonly LinkedToken[] {
+    const found: LinkedToken[] = [];
+    if (!someString(body, mayLinkToken)) return found;
+    forEachString(body, (text) => {
+      for (const linked of unexplainedTokens(text)) found.push(linked);
+    });
+    return found.slice(-MAX_LINKS_REMEMBERED);
+  },
+};
+
 /** Stops a secret leaving in anything that a client sends: arguments, and answers to a server's asks. */
 export function secretLeavingStage(redactor: Redactor, owners: SecretOwners): Stage {
   return {
@@ -141,13 +155,12 @@ export function leavingStage(flow: Pick<FlowStage, 'afterSureInjection'>): Stage
       );
       return andThen(found, (detections) => rulingWith(crossing, detections));
     },
-    passed(crossing: Crossing): void {
-      if (crossing.kind !== 'result' || !someString(crossing.body, mayLinkToken)) return;
-      forEachString(crossing.body, (text) => {
-        for (const linked of unexplainedTokens(text)) {
-          if (handedOut.size >= MAX_LINKS_REMEMBERED) handedOut.clear();
-          handedOut.add(keyOf(crossing.principal.id, linked));
-        }
+    passed(crossing: Crossing): Awaitable<void> {
+      const { kind, body, principal } = crossing;
+      if (kind !== 'result') return;
+      return andThen(perform(FIND_LINKED_TOKENS, body, loadOf(crossing, body)), (found) => {
+        if (handedOut.size + found.length > MAX_LINKS_REMEMBERED) handedOut.clear();
+        for (const linked of found) handedOut.add(keyOf(principal.id, linked));
       });
     },
   };

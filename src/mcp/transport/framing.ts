@@ -2,8 +2,9 @@ import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { messageOf } from '../../base/errors.ts';
 import { stringifyJson } from '../../base/json.ts';
 import type { WireLimits } from '../../base/limits.ts';
-import { type Load, perform, staysHere } from '../../base/threads/job.ts';
+import { DEFAULT_JOB_SECONDS, type Load, perform, staysHere } from '../../base/threads/job.ts';
 import { bufferOf, PARSE, textOf, WRITE } from '../../base/threads/json-jobs.ts';
+import { joined } from '../../base/threads/pace.ts';
 import { EDGE_LENGTH, type Frame, faultFromEdges, frameOf, parseFrame } from '../protocol/frame.ts';
 import { ErrorCode, type Message } from '../protocol/messages.ts';
 import { setVerbatim, verbatimOf } from './verbatim.ts';
@@ -22,11 +23,12 @@ export function readFrame(
   caller: Sender,
   trims: boolean = false,
 ): Awaitable<Frame> {
-  const load = { caller, content: source };
-  if (staysHere(PARSE, load)) return parseFrame(textOf(source, trims), limits);
+  if (staysHere(PARSE, { content: source })) return parseFrame(textOf(source, trims), limits);
   const edge = (from: number, to?: number): string =>
     textOf(typeof source === 'string' ? source.slice(from, to) : source.subarray(from, to), trims);
   const [start, end] = [edge(0, EDGE_LENGTH), edge(-EDGE_LENGTH)];
+  // A frame that is not read leaves no verdict, so the operator's limit can only give parsing more time.
+  const load = { caller, content: source, seconds: Math.max(DEFAULT_JOB_SECONDS, limits.judgeSeconds ?? 0) };
   const parsing = perform(PARSE, { source, maxDepth: limits.maxDepth, trims }, load);
   const frame = andThen(parsing, (parsed) => frameOf(parsed, start, end, limits));
   const unread = (error: unknown): Frame =>
@@ -48,5 +50,8 @@ export function prepareLine(message: Message, caller: Sender): Awaitable<void> {
 /** A message as the body of an HTTP request. */
 export function bodyOf(message: Message, caller: Sender): Awaitable<string | Buffer> {
   if (staysHere(WRITE, { content: message })) return stringifyJson(message);
-  return andThen(prepareLine(message, caller), () => verbatimOf(message)?.subarray(0, -1) ?? stringifyJson(message));
+  return andThen(prepareLine(message, caller), (): Awaitable<string | Buffer> => {
+    const line = verbatimOf(message);
+    return line ? andThen(joined(line), (bytes) => bytes.subarray(0, -1)) : stringifyJson(message);
+  });
 }

@@ -3,6 +3,7 @@ import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { stringifyJson } from '../../base/json.ts';
 import type { WireLimits } from '../../base/limits.ts';
 import { LineSplitter } from '../../base/lines.ts';
+import { joined } from '../../base/threads/pace.ts';
 import { InOrder } from '../in-order.ts';
 import { type Frame, type FrameFault, faultFromEdges, parseFrame, tooLarge } from '../protocol/frame.ts';
 import { ErrorCode, type Message, type Response } from '../protocol/messages.ts';
@@ -74,7 +75,8 @@ export class LineChannel {
           keepVerbatim(frame.message, line, bytes);
         this.#receive(frame);
       },
-      onLongLine: (bytes): void => void this.#reading.run(() => this.#receiveLong(bytes)),
+      onLongLine: (pieces): void =>
+        void this.#reading.run(() => andThen(joined(pieces), (bytes) => this.#receiveLong(bytes))),
       onOverflow: (): void => {
         const refusal = `The server's response was refused: ${tooLarge(limits)}`;
         if (remote === 'server') void this.#reading.run(() => this.connection.failOpenCalls(refusal));
@@ -110,18 +112,18 @@ export class LineChannel {
     (this.#options.remote === 'client' ? this.connection.congestion() : undefined);
 
   #send(frame: Message | readonly Response[]): void {
-    const write = (): void => this.#write(verbatimOf(frame) ?? `${stringifyJson(frame)}\n`);
+    const write = (): void => this.#write(verbatimOf(frame) ?? [`${stringifyJson(frame)}\n`]);
     void this.#writing.run(() => ('jsonrpc' in frame ? andThen(prepareLine(frame, this.#sender), write) : write()));
   }
 
   /** A lone frame goes at once, for latency. Under load, a few share each system call, for throughput. */
-  #write(line: string | Buffer): void {
+  #write(line: readonly (string | Buffer)[]): void {
     const { input, output, remote, limits, keepIds } = this.#options;
     if (!output.writable) return;
     if (this.#gathered === 0) this.#isReaderBehind = output.writableLength > 0;
     // A server that several callers share is busy when they are, although it may have answered all that it was sent.
     if (this.#gathered > 0 || this.connection.isBusy || (remote === 'server' && !keepIds)) this.#gather();
-    output.write(this.#isReaderBehind ? detached(line) : line);
+    for (const piece of line) output.write(this.#isReaderBehind ? detached(piece) : piece);
     if (this.#gathered === FRAMES_PER_WRITE) this.#flush();
     // A server is read even while it is not reading, so one that only asks could pile our answers up for ever.
     if (remote === 'server' && output.writableLength > limits.maxFrameBytes + ABANDONED_BYTES) input.destroy();

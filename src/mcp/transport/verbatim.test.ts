@@ -26,6 +26,13 @@ it.each([
   expect(verbatimOf(renamed(line, 7))).toBeUndefined();
 });
 
+it('changes the id of a long line without copying it', () => {
+  const lineWith = (id) => JSON.stringify({ jsonrpc: '2.0', id, result: 'é'.repeat(200_000) });
+  const pieces = verbatimOf(renamed(lineWith(12), 'x'));
+  expect(Buffer.concat(pieces).toString()).toBe(`${lineWith('x')}\n`);
+  expect(pieces[0].buffer).toBe(pieces.at(-1).buffer);
+});
+
 it('gives a copy of a message no line, so that a rewritten one is written anew', () => {
   const response = renamed('{"jsonrpc":"2.0","id":12,"result":"secret"}', 7);
   expect(verbatimOf(response)).toBeDefined();

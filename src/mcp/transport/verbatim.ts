@@ -1,13 +1,17 @@
 import { isUtf8 } from 'node:buffer';
 import { stringifyJson } from '../../base/json.ts';
+import { LARGE } from '../../base/threads/pace.ts';
 import type { Message, RequestId, Response } from '../protocol/messages.ts';
+
+/** A message as it is written, with its line break. A long one may be in pieces, since joining them would hold up others. */
+export type Line = readonly Buffer[];
 
 /** The field that holds a message's line. It is a symbol, so that no JSON from a peer can set it. */
 const VERBATIM: unique symbol = Symbol('verbatim');
 
 /** Not enumerable: a message that policy rewrites is a copy, and a copy must not inherit the line that it replaces. */
-export function setVerbatim(message: Message, bytes: Buffer): void {
-  Object.defineProperty(message, VERBATIM, { value: bytes, configurable: true });
+export function setVerbatim(message: Message, ...line: Line): void {
+  Object.defineProperty(message, VERBATIM, { value: line, configurable: true });
 }
 
 const [NEWLINE, CARRIAGE_RETURN, OPEN_OBJECT, CLOSE_OBJECT] = [0x0a, 0x0d, 0x7b, 0x7d];
@@ -30,9 +34,9 @@ export function keepLongVerbatim(message: Message, bytes: Buffer): void {
   if (isBare && !bytes.includes(CARRIAGE_RETURN) && isUtf8(bytes)) setVerbatim(message, bytes);
 }
 
-/** The line that was kept for this very message, with its line break. */
-export function verbatimOf(message: object): Buffer | undefined {
-  return (message as { readonly [VERBATIM]?: Buffer })[VERBATIM];
+/** The line that was kept for this very message. */
+export function verbatimOf(message: object): Line | undefined {
+  return (message as { readonly [VERBATIM]?: Line })[VERBATIM];
 }
 
 /**
@@ -58,17 +62,12 @@ function offsetOfId(bytes: Buffer, digits: string): number | undefined {
 /** A response under its caller's id in place of our own number. It keeps its line, with just that changed, if it can. */
 export function withId(response: Response, id: RequestId): Response {
   const renamed = { ...response, id };
-  const bytes = verbatimOf(response);
-  if (!bytes || typeof response.id !== 'number') return renamed;
+  const [bytes, more] = verbatimOf(response) ?? [];
+  if (!bytes || more || typeof response.id !== 'number') return renamed;
   const digits = String(response.id);
   const offset = offsetOfId(bytes, digits);
   if (offset === undefined) return renamed;
-  const written = stringifyJson(id);
-  const end = offset + Buffer.byteLength(written);
-  const line = Buffer.allocUnsafe(end + bytes.length - offset - digits.length);
-  bytes.copy(line, 0, 0, offset);
-  line.write(written, offset);
-  bytes.copy(line, end, offset + digits.length);
-  setVerbatim(renamed, line);
+  const pieces = [bytes.subarray(0, offset), Buffer.from(stringifyJson(id)), bytes.subarray(offset + digits.length)];
+  setVerbatim(renamed, ...(bytes.length < LARGE ? [Buffer.concat(pieces)] : pieces));
   return renamed;
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { joined } from '../../../base/threads/pace.ts';
 
 export const JSON_TYPE: string = 'application/json';
 export const EVENTS_TYPE: string = 'text/event-stream';
@@ -33,7 +34,7 @@ export function readBody(
         resolve('too-large');
       }
     });
-    message.on('end', () => resolve((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks)));
+    message.on('end', () => resolve(joined(chunks)));
     message.on('error', () => resolve('broken'));
   });
 }

@@ -2,10 +2,10 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import type { Readable } from 'node:stream';
 import { asString, type Json, stringifyJson } from '../../../base/json.ts';
 import type { Principal } from '../../../base/principal.ts';
-import { LARGE } from '../../../base/threads/pace.ts';
+import { byteLengthOf, LARGE } from '../../../base/threads/pace.ts';
 import { ErrorCode, errorOf, type RequestId } from '../../protocol/messages.ts';
 import { congestionOf } from '../congestion.ts';
-import { verbatimOf } from '../verbatim.ts';
+import { type Line, verbatimOf } from '../verbatim.ts';
 import { EVENTS_TYPE, JSON_TYPE } from './body.ts';
 import type { HttpFault } from './endpoint.ts';
 import type { HttpLimits } from './settings.ts';
@@ -33,12 +33,19 @@ const STREAM_HEADERS: Readonly<Record<string, string>> = {
   'x-accel-buffering': 'no',
 };
 
+/** Some of an event stream, as text or as pieces of bytes. */
+export type Events = string | Line;
+
+export function sizeOf(events: Events): number {
+  return typeof events === 'string' ? Buffer.byteLength(events) : byteLengthOf(events);
+}
+
 /** A long line is passed on as bytes, since decoding it only to encode it again would hold up other callers. */
-export function eventOf(message: object, id?: string): string | Buffer {
+export function eventOf(message: object, id?: string): Events {
   const fields = `event: message\n${id === undefined ? '' : `id: ${id}\n`}data: `;
   const line = verbatimOf(message);
-  if (!line || line.length < LARGE) return `${fields}${stringifyJson(message)}\n\n`;
-  return Buffer.concat([Buffer.from(fields), line, Buffer.from('\n')]);
+  if (!line || byteLengthOf(line) < LARGE) return `${fields}${stringifyJson(message)}\n\n`;
+  return [Buffer.from(fields), ...line, Buffer.from('\n')];
 }
 
 /** One HTTP request to us and its response, which is either one JSON body or a stream of events. */
@@ -102,8 +109,11 @@ export class Exchange {
   json(status: number, body: object): void {
     if (!this.open) return;
     const text = verbatimOf(body) ?? stringifyJson(body);
-    this.response.writeHead(status, ['content-type', JSON_TYPE, 'content-length', String(Buffer.byteLength(text))]);
-    this.response.end(text);
+    this.response.writeHead(status, ['content-type', JSON_TYPE, 'content-length', String(sizeOf(text))]);
+    const pieces = [text].flat();
+    const last = pieces.pop();
+    for (const piece of pieces) this.response.write(piece);
+    this.response.end(last);
     this.#watchReader();
   }
 
@@ -125,7 +135,7 @@ export class Exchange {
   }
 
   /** Writes to the event stream, which the first write begins. */
-  write(events: string | Buffer): void {
+  write(events: Events): void {
     if (!this.open) return;
     const { maxUnreadBytes } = this.#options.http;
     if (this.response.writableLength > maxUnreadBytes) {
@@ -133,7 +143,7 @@ export class Exchange {
       return;
     }
     if (!this.streaming) this.response.writeHead(200, STREAM_HEADERS);
-    this.response.write(events);
+    for (const piece of [events].flat()) this.response.write(piece);
     this.#quietSince = undefined;
     this.#watchReader();
   }

@@ -3,6 +3,7 @@ import { createParser } from 'eventsource-parser';
 import { type Awaitable, andThen } from '../../../base/awaitable.ts';
 import type { WireLimits } from '../../../base/limits.ts';
 import { LineSplitter } from '../../../base/lines.ts';
+import { joined } from '../../../base/threads/pace.ts';
 import type { HttpResponse } from '../../../network/http-client.ts';
 import { InOrder } from '../../in-order.ts';
 import type { Frame } from '../../protocol/frame.ts';
@@ -109,8 +110,11 @@ export function jsonParser(limits: WireLimits, handlers: FrameHandlers, onOverfl
     if (unfinished.length === 0) return;
     return andThen(readFrame(unfinished.join('\n'), limits, handlers.sender), handlers.onFrame);
   }
-  const onLine = (line: string | Buffer): void => void order.run(() => take(line));
-  const lines = new LineSplitter(limits.maxFrameBytes, { onLine, onLongLine: onLine, onOverflow: overflow });
+  const lines = new LineSplitter(limits.maxFrameBytes, {
+    onLine: (line): void => void order.run(() => take(line)),
+    onLongLine: (pieces): void => void order.run(() => andThen(joined(pieces), take)),
+    onOverflow: overflow,
+  });
   return {
     order,
     push: (chunk): void => lines.push(chunk),

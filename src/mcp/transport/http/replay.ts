@@ -1,10 +1,10 @@
 import type { Message } from '../../protocol/messages.ts';
-import { type Exchange, eventOf } from './exchange.ts';
+import { type Events, type Exchange, eventOf, sizeOf } from './exchange.ts';
 
 interface KeptEvent {
   readonly stream: ResumableStream;
   readonly position: number;
-  readonly text: string | Buffer;
+  readonly text: Events;
   readonly bytes: number;
   readonly time: number;
 }
@@ -65,10 +65,10 @@ export class ResumableStream {
     this.exchange = undefined;
   }
 
-  #emit(format: (id: string) => string | Buffer): void {
+  #emit(format: (id: string) => Events): void {
     const position = ++this.#position;
     const text = format(`${this.id}-${position}`);
-    this.#log.keep({ stream: this, position, text, bytes: Buffer.byteLength(text), time: performance.now() });
+    this.#log.keep({ stream: this, position, text, bytes: sizeOf(text), time: performance.now() });
     this.exchange?.write(text);
     if (this.connected) this.#written = position;
   }
@@ -113,7 +113,7 @@ export class ReplayLog {
   textAfter(stream: ResumableStream, position: number): string {
     let text = '';
     for (const event of this.#events)
-      if (event.stream === stream && event.position > position) text += event.text.toString();
+      if (event.stream === stream && event.position > position) text += [event.text].flat().join('');
     return text;
   }
 
