@@ -1,5 +1,6 @@
 import { asNumber } from '../../base/json.ts';
 import type { AuditStatus } from './event.ts';
+import { binOf, Histogram } from './histogram.ts';
 import type { Outline } from './outline.ts';
 import { isRequest, rulesIn, STATUSES } from './record.ts';
 
@@ -32,9 +33,6 @@ export interface AuditMetrics extends Summary {
   readonly buckets: readonly (Summary & { readonly time: string })[];
 }
 
-/** Durations are counted in bins that each reach 1% further than the last, so memory does not grow with the log. */
-const BIN_RATIO: number = Math.log(1.01);
-
 function rounded(milliseconds: number): number {
   return Math.round(milliseconds * 1000) / 1000;
 }
@@ -43,7 +41,7 @@ type Change = 1 | -1;
 
 class Counter {
   readonly #byStatus: StatusCounts = { SUCCESS: 0, BLOCKED: 0, SANITIZED: 0, TIMEOUT: 0, ERROR: 0, HELD: 0 };
-  readonly #bins: Map<number, number> = new Map();
+  readonly #durations: Histogram = new Histogram();
   #total: number = 0;
   #timed: number = 0;
   #sumMs: number = 0;
@@ -55,7 +53,7 @@ class Counter {
       sum.#timed += counter.#timed;
       sum.#sumMs += counter.#sumMs;
       for (const status of STATUSES) sum.#byStatus[status] += counter.#byStatus[status];
-      for (const [bin, count] of counter.#bins) sum.#bins.set(bin, (sum.#bins.get(bin) ?? 0) + count);
+      sum.#durations.addAll(counter.#durations);
     }
     return sum;
   }
@@ -70,19 +68,11 @@ class Counter {
     if (duration === null) return;
     this.#timed += change;
     this.#sumMs += duration * change;
-    this.#bins.set(bin, (this.#bins.get(bin) ?? 0) + change);
+    this.#durations.add(bin, change);
   }
 
   summary(): Summary {
-    const bins = [...this.#bins].filter(([, count]) => count > 0).sort(([a], [b]) => a - b);
-    const percentile = (share: number): number => {
-      let remaining = share * this.#timed;
-      for (const [bin, count] of bins) {
-        remaining -= count;
-        if (remaining <= 0) return rounded(Math.exp(bin * BIN_RATIO));
-      }
-      return 0;
-    };
+    const percentile = (share: number): number => rounded(this.#durations.atRank(share * this.#timed));
     const latency = {
       count: this.#timed,
       mean_ms: rounded(this.#sumMs / Math.max(this.#timed, 1)),
@@ -125,7 +115,7 @@ export class Tally {
   #count(record: Outline, change: Change): void {
     if (record.sender === 'gateway') this.#lost += (asNumber(record.detail?.lost) ?? 0) * change;
     if (!isRequest(record)) return;
-    const bin = Math.round(Math.log(Math.max(record.duration_ms ?? 0, 1e-4)) / BIN_RATIO);
+    const bin = binOf(record.duration_ms ?? 0);
     counterFor(this.#servers, record.server).count(record, bin, change);
     counterFor(this.#buckets, Math.floor(record.time / this.#bucketMs)).count(record, bin, change);
     if (record.rule) for (const rule of rulesIn(record)) this.#rules.set(rule, (this.#rules.get(rule) ?? 0) + change);

@@ -5,14 +5,34 @@ import { markOf } from './starts.ts';
 
 /** What counting needs of a record. */
 export interface Outline
-  extends Pick<AuditRecord, 'sequence' | 'server' | 'method' | 'sender' | 'status' | 'duration_ms'>,
-    Partial<Pick<AuditRecord, 'rule' | 'reason' | 'detail'>> {
+  extends Pick<
+    AuditRecord,
+    'sequence' | 'server' | 'method' | 'sender' | 'status' | 'duration_ms' | 'rule' | 'reason' | 'detail'
+  > {
   /** Milliseconds since the epoch. */
   readonly time: number;
 }
 
+/** In the layout of `uneventful`. A spread would give each a hidden class of its own, and slow the reading of them all. */
 export function outlineOf(record: AuditRecord): Outline {
-  return { ...record, time: Date.parse(record.time) };
+  const { sequence, time, server, method, sender, status, duration_ms, rule, reason, detail } = record;
+  return { sequence, time: Date.parse(time), server, method, sender, status, duration_ms, rule, reason, detail };
+}
+
+function uneventful(sequence: number, time: number, names: readonly string[], duration_ms: number | null): Outline {
+  const { 0: server = '', 1: method = '' } = names;
+  return {
+    sequence,
+    time,
+    server,
+    method,
+    sender: 'client',
+    status: 'SUCCESS',
+    duration_ms,
+    rule: null,
+    reason: null,
+    detail: null,
+  };
 }
 
 /** The columns of a page, each joined into one string: the drivers spend most of their time on making rows. */
@@ -21,7 +41,11 @@ type Columns = Readonly<Record<'sequences' | 'times' | 'payloads', string | null
 const SELECT_COLUMNS: string = `SELECT string_agg(CAST(sequence AS TEXT), ',') AS sequences,
   string_agg(CAST(time AS TEXT), ',') AS times, string_agg(payload, ?) AS payloads FROM audit_records`;
 
+/** Their text stays below the size from which V8 takes fresh memory from the system for each string. */
+const ROWS_IN_PAGE: number = 250;
+
 const SALT_AND_ID_LENGTH: number = '{"salt":"","id":"'.length + 20 + 36;
+const MAX_NAMES: number = 256;
 const BETWEEN_NAMES: string = '","method":"';
 
 /**
@@ -38,12 +62,10 @@ const UNEVENTFUL: RegExp = new RegExp(
   'y',
 );
 
-function outlinesIn({ sequences, times, payloads }: Columns): Outline[] {
+function outlinesIn({ sequences, times, payloads }: Columns, names: Map<string, string[]>): Outline[] {
   const [allSequences = [], allTimes = []] = [sequences, times].map((list): number[] => JSON.parse(`[${list ?? ''}]`));
   const text = payloads ?? '';
   const outlines: Outline[] = [];
-  // Records share the strings of their names, which then compare and hash at no cost.
-  const names = new Map<string, string[]>();
   for (let index = 0, start = 0; index < allSequences.length; index++) {
     const sequence = allSequences[index] ?? 0;
     const time = allTimes[index] ?? 0;
@@ -55,10 +77,8 @@ function outlinesIn({ sequences, times, payloads }: Columns): Outline[] {
       const record = markOf(payload)?.mark === 'start' ? undefined : recordOf({ sequence, time, payload });
       if (record) outlines.push(outlineOf(record));
     } else {
-      const { 0: server = '', 1: method = '' } =
-        names.get(both) ?? names.set(both, both.split(BETWEEN_NAMES)).get(both) ?? [];
-      const duration_ms = duration === undefined ? null : Number(duration);
-      outlines.push({ sequence, time, server, method, sender: 'client', status: 'SUCCESS', duration_ms });
+      const split = names.get(both) ?? names.set(both, both.split(BETWEEN_NAMES)).get(both) ?? [];
+      outlines.push(uneventful(sequence, time, split, duration === undefined ? null : Number(duration)));
     }
     start = next;
   }
@@ -67,11 +87,14 @@ function outlinesIn({ sequences, times, payloads }: Columns): Outline[] {
 
 /** The records of a range, a page at a time, in the order of the chain. */
 export async function* pagesOfOutlines(session: SqlReader, range: RowRange): AsyncGenerator<readonly Outline[]> {
-  for await (const { where, values } of windowsOfRows(session, range)) {
+  // Records share the strings of their names, which then compare and hash at no cost.
+  const names = new Map<string, string[]>();
+  for await (const { where, values } of windowsOfRows(session, range, ROWS_IN_PAGE)) {
     const [columns] = await session.read<Columns>(`${SELECT_COLUMNS} ${where} AND payload IS NOT NULL`, [
       '\n',
       ...values,
     ]);
-    if (columns) yield outlinesIn(columns).sort((a, b) => a.sequence - b.sequence);
+    if (names.size > MAX_NAMES) names.clear();
+    if (columns) yield outlinesIn(columns, names).sort((a, b) => a.sequence - b.sequence);
   }
 }

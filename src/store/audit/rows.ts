@@ -4,6 +4,8 @@ import type { Row } from './record.ts';
 
 /** No query reads more rows than this, so none holds up a gateway that shares the thread. */
 const WINDOW: number = 1000;
+/** How often to ask where the next row is. Only retention and tampering leave gaps to skip. */
+const WINDOWS_PER_LOOK: number = 16;
 
 export interface RowRange {
   /** Only rows with a greater sequence number. */
@@ -22,7 +24,11 @@ interface RowWindow {
 }
 
 /** Cuts the rows that were there when the walk began into windows, one for each query. */
-export async function* windowsOfRows(session: SqlReader, range: RowRange): AsyncGenerator<RowWindow> {
+export async function* windowsOfRows(
+  session: SqlReader,
+  range: RowRange,
+  rows: number = WINDOW,
+): AsyncGenerator<RowWindow> {
   const { after = Number.MIN_SAFE_INTEGER, through = Number.MAX_SAFE_INTEGER, newestFirst, conditions = [] } = range;
   const edge = async (which: 'MIN' | 'MAX', low: number, high: number): Promise<number | undefined> => {
     const sql = `SELECT ${which}(sequence) AS edge FROM audit_records WHERE sequence BETWEEN ? AND ?`;
@@ -31,11 +37,12 @@ export async function* windowsOfRows(session: SqlReader, range: RowRange): Async
   const where = `WHERE sequence BETWEEN ? AND ? ${conditions.map(([sql]) => `AND ${sql}`).join(' ')}`;
   let low = after + 1;
   let high = (await edge('MAX', low, through)) ?? after;
-  while (low <= high) {
-    const start = await edge(newestFirst ? 'MAX' : 'MIN', low, high);
+  for (let count = 0; low <= high; count++) {
+    const next = newestFirst ? high : low;
+    const start = count % WINDOWS_PER_LOOK === 0 ? await edge(newestFirst ? 'MAX' : 'MIN', low, high) : next;
     if (start === undefined) return;
-    const from = newestFirst ? Math.max(low, start - WINDOW + 1) : start;
-    const to = newestFirst ? start : Math.min(high, start + WINDOW - 1);
+    const from = newestFirst ? Math.max(low, start - rows + 1) : start;
+    const to = newestFirst ? start : Math.min(high, start + rows - 1);
     yield { where, values: [from, to, ...conditions.map(([, value]) => value)] };
     if (newestFirst) high = from - 1;
     else low = to + 1;
