@@ -1,6 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { setBounded } from '../../base/bounded.ts';
+import { Pace } from '../../base/threads/pace.ts';
 import type { StateStore } from './state-store.ts';
 
 /** One kind of history: how its entries add up to a state of bounded size. */
@@ -42,9 +42,6 @@ export interface Memory<State, Entry> {
   readonly waiting: Map<string, Waiting<State, Entry>>;
   readonly written: Map<string, State>;
 }
-
-/** How long a flush may hold the thread at a time. */
-const SLICE_MS: number = 5;
 
 /** Bounds both the states that are remembered and the keys that wait through an outage. */
 export const MAX_KEYS: number = 4096;
@@ -136,12 +133,10 @@ export class Summaries<State, Entry> {
   readonly #flush = async (): Promise<void> => {
     const failures: unknown[] = [];
     const writes: Promise<unknown>[] = [];
-    let sliceEnd = performance.now() + SLICE_MS;
+    const pace = new Pace();
     for (const key of [...this.#waiting.keys()]) {
       writes.push((async () => this.#write(key))().catch((error: unknown) => failures.push(error)));
-      if (performance.now() < sliceEnd) continue;
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
+      await pace.giveWay();
     }
     await Promise.all(writes);
     if (failures.length > 0) throw failures[0];
