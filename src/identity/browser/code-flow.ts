@@ -3,6 +3,7 @@ import type { ProxyEnvironment } from '../../network/proxy.ts';
 import { endpointOf, issuerMetadata } from '../callers/issuer-metadata.ts';
 import type { Issuer } from '../callers/issuers.ts';
 import type { BrowserSettings } from '../callers/settings.ts';
+import { askForCode } from '../sign-in/authorization-request.ts';
 import { codeIn } from '../sign-in/authorization-response.ts';
 import { guardedFetch } from '../sign-in/guarded-fetch.ts';
 import { extraParameters } from '../sign-in/settings.ts';
@@ -34,19 +35,10 @@ export class CodeFlow {
   }
 
   async begin(): Promise<{ readonly page: URL; readonly attempt: Attempt }> {
-    const attempt = { state: oauth.generateRandomState(), verifier: oauth.generateRandomCodeVerifier() };
+    const state = oauth.generateRandomState();
     const page = new URL(endpointOf(await this.#metadata(), 'authorization_endpoint'));
-    const query = {
-      ...this.#common,
-      response_type: 'code',
-      client_id: this.#client.clientId,
-      scope: this.#scopes.join(' '),
-      state: attempt.state,
-      code_challenge: await oauth.calculatePKCECodeChallenge(attempt.verifier),
-      code_challenge_method: 'S256',
-    };
-    for (const [name, value] of Object.entries(query)) if (value) page.searchParams.set(name, value);
-    return { page, attempt };
+    const query = { ...this.#common, client_id: this.#client.clientId, scope: this.#scopes.join(' '), state };
+    return { page, attempt: { state, verifier: await askForCode(page, query) } };
   }
 
   /** The access token for what the issuer sent back. */

@@ -1,6 +1,7 @@
-import * as oauth from 'oauth4webapi';
+import type * as oauth from 'oauth4webapi';
 import { userError } from '../../base/errors.ts';
 import type { ProxyEnvironment } from '../../network/proxy.ts';
+import { askForCode } from './authorization-request.ts';
 import { codeIn } from './authorization-response.ts';
 import type { Credential, OAuthClient } from './credentials.ts';
 import { type Authority, discoverAuthority } from './discovery.ts';
@@ -81,20 +82,15 @@ export async function beginGrant(
   const authority = { ...found, scopes };
   const page = await pageOf(found.server, upstream);
   const client = clientId ? { id: clientId } : await explained(upstream, register(authority, redirectUri, fetch));
-  const verifier = oauth.generateRandomCodeVerifier();
-  const query = {
-    response_type: 'code',
+  const verifier = await askForCode(page, {
     client_id: client.id,
     redirect_uri: redirectUri,
-    code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
-    code_challenge_method: 'S256',
     state,
     scope: scopes.join(' '),
     // OpenID Connect grants offline access only on a consent screen.
     prompt: scopes.includes('offline_access') ? 'consent' : '',
     ...extraParameters(found.resource, upstream.signIn),
-  };
-  for (const [name, value] of Object.entries(query)) if (value) page.searchParams.set(name, value);
+  });
   return { page, pending: { authority, client, redirectUri, state, verifier } };
 }
 
