@@ -19,7 +19,8 @@ export type Revivers = Readonly<Record<string, (data: never) => unknown>>;
 const [VALUE, START_OF_TEXT, EXACT, SEEN, ARRAY, OBJECT, SET, MAP, INSTANCE, END] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
 const [ROOM_FOR_BYTES, SOME_BYTES] = [10, 11];
 const STEPS_IN_PACKET: number = 2048;
-const CHARACTERS_IN_PACKET: number = 128 * 1024;
+/** Characters, or bytes. */
+const LENGTH_IN_PACKET: number = 128 * 1024;
 
 /** How a container opens, and what it holds in one list. Undefined for what the built-in copy does well, such as dates. */
 function opened(value: object): readonly [step: number, members: readonly unknown[]] | undefined {
@@ -49,7 +50,7 @@ export function* packetsOf(root: unknown, sharesParts: boolean): Generator<Packe
     return packet;
   };
   for (let level = open.at(-1); level; level = open.at(-1)) {
-    if (steps.length >= STEPS_IN_PACKET || characters >= CHARACTERS_IN_PACKET) yield taken();
+    if (steps.length >= STEPS_IN_PACKET || characters >= LENGTH_IN_PACKET) yield taken();
     if (level.next === level.members.length) {
       open.pop();
       if (open.length > 0) add(END);
@@ -58,17 +59,17 @@ export function* packetsOf(root: unknown, sharesParts: boolean): Generator<Packe
     const value = level.members[level.next++];
     if (typeof value === 'string') {
       let from = 0;
-      for (; value.length - from > CHARACTERS_IN_PACKET; from += CHARACTERS_IN_PACKET) {
-        add(START_OF_TEXT, value.slice(from, from + CHARACTERS_IN_PACKET));
+      for (; value.length - from > LENGTH_IN_PACKET; from += LENGTH_IN_PACKET) {
+        add(START_OF_TEXT, value.slice(from, from + LENGTH_IN_PACKET));
         yield taken();
       }
       characters += value.length - from;
       add(VALUE, value.slice(from));
     } else if (value instanceof Uint8Array) {
       add(ROOM_FOR_BYTES, value.length);
-      for (let from = 0; from < value.length; from += CHARACTERS_IN_PACKET) {
+      for (let from = 0; from < value.length; from += LENGTH_IN_PACKET) {
         // A copy, since all of the memory behind a view would be sent with it.
-        add(SOME_BYTES, new Uint8Array(value.subarray(from, from + CHARACTERS_IN_PACKET)));
+        add(SOME_BYTES, new Uint8Array(value.subarray(from, from + LENGTH_IN_PACKET)));
         yield taken();
       }
     } else if (typeof value !== 'object' || value === null) add(VALUE, typeof value === 'function' ? undefined : value);

@@ -7,7 +7,9 @@ const action: z.ZodType<Action> = z.enum(['off', 'log', 'hold', 'block']);
 
 export const profileSchema: z.ZodType<Profile> = z
   .enum(['default', 'strict', 'monitor'])
-  .describe('default stops what is clearly hostile; strict accepts false alarms; monitor only logs.');
+  .describe(
+    'default stops what is clearly hostile; strict accepts false alarms; monitor logs what default would stop, but still authenticates, applies access rules and redacts.',
+  );
 
 export const ruleOverridesSchema: z.ZodType<RuleOverrides> = z
   .record(z.string(), action)

@@ -31,7 +31,7 @@ export const definitionChanged: RuleInfo = {
   severity: 'critical',
   action: { default: 'hold', strict: 'hold' },
   explanation:
-    'A server can be honest until it is trusted and then rewrite a tool or its instructions. The model keeps seeing the pinned text, and the tool cannot be called, until a person has read the difference.',
+    'A server can be honest until it is trusted and then rewrite a tool or its instructions. The model keeps seeing the pinned text until a person has read the difference, and calls are held meanwhile. Under `default`, a harmless change is accepted and a tool that was only reworded keeps working.',
   fix: 'Run "gatehouse review" to see the change and approve or deny it.',
   misses: 'A server that changes what a tool does without changing its definition.',
   cwe: ['CWE-494'],

@@ -7,6 +7,7 @@ import { ErrorCode, errorOf, isRequest, isRequestId, isResponse } from '../proto
 import type { Call, Receiver } from '../protocol/peer.ts';
 import { IncomingCalls } from './incoming-calls.ts';
 import { OutgoingCalls } from './outgoing-calls.ts';
+import { ConnectionUsers, type Sender } from './sender.ts';
 
 export interface ConnectionOptions {
   /** Who is at the other end. A client is told of every bad frame; a server's banner lines are only reported. */
@@ -29,6 +30,7 @@ export class Connection implements Receiver {
   readonly #options: ConnectionOptions;
   readonly #outgoing: OutgoingCalls;
   readonly #incoming: IncomingCalls;
+  readonly #users: ConnectionUsers = new ConnectionUsers();
   /** Those beside `#local` that were notified lately. A call's own way back can be full while `#local` is not. */
   readonly #notified: Set<Receiver> = new Set();
   #local: Receiver;
@@ -47,7 +49,12 @@ export class Connection implements Receiver {
     this.#local = local;
   }
 
+  get sender(): Sender {
+    return this.#users.sender;
+  }
+
   request(request: Request, call: Call): Promise<Response> {
+    this.#users.note(call.principal);
     if (this.#endedBecause === undefined) return this.#outgoing.start(request, call);
     return Promise.resolve(errorOf(request.id, ErrorCode.internal, this.#endedBecause));
   }

@@ -2,19 +2,13 @@ import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { messageOf } from '../../base/errors.ts';
 import { stringifyJson } from '../../base/json.ts';
 import type { WireLimits } from '../../base/limits.ts';
-import { DEFAULT_JOB_SECONDS, type Load, perform, staysHere } from '../../base/threads/job.ts';
+import { DEFAULT_JOB_SECONDS, perform, staysHere } from '../../base/threads/job.ts';
 import { bufferOf, PARSE, textOf, WRITE } from '../../base/threads/json-jobs.ts';
 import { joined } from '../../base/threads/pace.ts';
 import { EDGE_LENGTH, type Frame, faultFromEdges, frameOf, parseFrame } from '../protocol/frame.ts';
 import { ErrorCode, type Message } from '../protocol/messages.ts';
+import type { Sender } from './sender.ts';
 import { setVerbatim, verbatimOf } from './verbatim.ts';
-
-export type Sender = Load['caller'];
-
-/** A server's connection stands for itself: whose call a frame answers is only known once it has been read. */
-export function newSender(): Sender {
-  return { id: crypto.randomUUID() };
-}
 
 /** `parseFrame`, on a side thread if the frame is large. Never rejects. */
 export function readFrame(

@@ -10,7 +10,7 @@ import { ErrorCode, type Message, type Response } from '../protocol/messages.ts'
 import { type Receiver, SILENT_RECEIVER } from '../protocol/peer.ts';
 import { CONGESTED_BYTES, congestionOf, pauseWhile } from './congestion.ts';
 import { Connection } from './connection.ts';
-import { newSender, prepareLine, readFrame, type Sender } from './framing.ts';
+import { prepareLine, readFrame } from './framing.ts';
 import { detached, keepLongVerbatim, keepVerbatim, verbatimOf } from './verbatim.ts';
 
 export interface LineChannelOptions {
@@ -34,7 +34,6 @@ export class LineChannel {
   /** Settles when the other end has nothing more to say. */
   readonly inputEnded: Promise<void>;
   readonly #options: LineChannelOptions;
-  readonly #sender: Sender = newSender();
   /** A large frame is read and written on another thread, and the frames after it wait. */
   readonly #reading: InOrder = new InOrder();
   readonly #writing: InOrder = new InOrder();
@@ -98,7 +97,7 @@ export class LineChannel {
   }
 
   #receiveLong(bytes: Buffer): Awaitable<void> {
-    return andThen(readFrame(bytes, this.#options.limits, this.#sender, true), (frame) => {
+    return andThen(readFrame(bytes, this.#options.limits, this.connection.sender, true), (frame) => {
       if ('message' in frame && !frame.isAmended) keepLongVerbatim(frame.message, bytes);
       this.connection.receive(frame);
     });
@@ -113,7 +112,9 @@ export class LineChannel {
 
   #send(frame: Message | readonly Response[]): void {
     const write = (): void => this.#write(verbatimOf(frame) ?? [`${stringifyJson(frame)}\n`]);
-    void this.#writing.run(() => ('jsonrpc' in frame ? andThen(prepareLine(frame, this.#sender), write) : write()));
+    void this.#writing.run(() =>
+      'jsonrpc' in frame ? andThen(prepareLine(frame, this.connection.sender), write) : write(),
+    );
   }
 
   /** A lone frame goes at once, for latency. Under load, a few share each system call, for throughput. */

@@ -3,7 +3,10 @@ import { stringifyJson } from '../../base/json.ts';
 import { LARGE } from '../../base/threads/pace.ts';
 import type { Message, RequestId, Response } from '../protocol/messages.ts';
 
-/** A message as it is written, with its line break. A long one may be in pieces, since joining them would hold up others. */
+/**
+ * A message as it is written, with its line break. A long one may be in pieces, since joining them would hold up others.
+ * No character is split between two.
+ */
 export type Line = readonly Buffer[];
 
 /** The field that holds a message's line. It is a symbol, so that no JSON from a peer can set it. */

@@ -7,7 +7,7 @@ import type { Frame, FrameFault } from '../../protocol/frame.ts';
 import type { ErrorResponse, Message, Request, RequestId, Response } from '../../protocol/messages.ts';
 import { ErrorCode, errorOf } from '../../protocol/messages.ts';
 import type { Call, Receiver } from '../../protocol/peer.ts';
-import type { Sender } from '../framing.ts';
+import type { Sender } from '../sender.ts';
 import { EVENTS_TYPE, JSON_TYPE } from './body.ts';
 import type { UpstreamClient } from './upstream-client.ts';
 

@@ -36,7 +36,7 @@ const STREAM_HEADERS: Readonly<Record<string, string>> = {
 /** Some of an event stream, as text or as pieces of bytes. */
 export type Events = string | Line;
 
-export function sizeOf(events: Events): number {
+export function bytesIn(events: Events): number {
   return typeof events === 'string' ? Buffer.byteLength(events) : byteLengthOf(events);
 }
 
@@ -109,7 +109,7 @@ export class Exchange {
   json(status: number, body: object): void {
     if (!this.open) return;
     const text = verbatimOf(body) ?? stringifyJson(body);
-    this.response.writeHead(status, ['content-type', JSON_TYPE, 'content-length', String(sizeOf(text))]);
+    this.response.writeHead(status, ['content-type', JSON_TYPE, 'content-length', String(bytesIn(text))]);
     const pieces = [text].flat();
     const last = pieces.pop();
     for (const piece of pieces) this.response.write(piece);

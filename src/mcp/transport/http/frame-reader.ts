@@ -9,7 +9,8 @@ import { InOrder } from '../../in-order.ts';
 import type { Frame } from '../../protocol/frame.ts';
 import { ErrorCode } from '../../protocol/messages.ts';
 import { pauseWhile } from '../congestion.ts';
-import { readFrame, type Sender } from '../framing.ts';
+import { readFrame } from '../framing.ts';
+import type { Sender } from '../sender.ts';
 import { EVENTS_TYPE, hasType } from './body.ts';
 
 /** How far a stream of events has got: what a client needs to resume it. */
@@ -23,7 +24,6 @@ export interface FrameHandlers {
   /** The `endpoint` event of the 2024 transport. */
   onEndpoint?(reference: string): void;
   readonly position?: StreamPosition;
-  /** Whose share of the side threads a large frame takes. */
   readonly sender: Sender;
   congestion?(): Promise<void> | undefined;
 }

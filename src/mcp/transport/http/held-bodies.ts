@@ -2,7 +2,7 @@ import type { WireLimits } from '../../../base/limits.ts';
 import { accountOf } from '../../../base/threads/job.ts';
 import { LARGE } from '../../../base/threads/pace.ts';
 import { tooLarge } from '../../protocol/frame.ts';
-import type { Sender } from '../framing.ts';
+import type { Sender } from '../sender.ts';
 import { readBody } from './body.ts';
 import type { Exchange } from './exchange.ts';
 

@@ -7,7 +7,7 @@ import type { Message, Notification, Request, Response } from '../../protocol/me
 import { ErrorCode, isRequest } from '../../protocol/messages.ts';
 import { type Call, callFrom, type Link, type Receiver } from '../../protocol/peer.ts';
 import { Connection } from '../connection.ts';
-import { newSender, type Sender } from '../framing.ts';
+import type { Sender } from '../sender.ts';
 import { type Carrier, type CarrierHost, failure, faultOf, unreachable } from './carrier.ts';
 import { SseCarrier } from './sse-carrier.ts';
 import { StreamableCarrier } from './streamable-carrier.ts';
@@ -33,7 +33,6 @@ class HttpLink implements Link, CarrierHost {
   readonly name: string;
   readonly limits: WireLimits;
   readonly http: UpstreamClient;
-  readonly sender: Sender = newSender();
   readonly ended: Promise<string>;
   owner: Principal | undefined;
   readonly #options: HttpLinkOptions;
@@ -66,6 +65,10 @@ class HttpLink implements Link, CarrierHost {
     };
     const send = (frame: Message | readonly Response[]): void => this.#send(frame);
     this.#connection = new Connection(addressee, { remote: 'server', limits, keepIds, onFault, send });
+  }
+
+  get sender(): Sender {
+    return this.#connection.sender;
   }
 
   request(request: Request, call: Call): Promise<Response> {

@@ -1,5 +1,5 @@
 import type { Message } from '../../protocol/messages.ts';
-import { type Events, type Exchange, eventOf, sizeOf } from './exchange.ts';
+import { bytesIn, type Events, type Exchange, eventOf } from './exchange.ts';
 
 interface KeptEvent {
   readonly stream: ResumableStream;
@@ -68,7 +68,7 @@ export class ResumableStream {
   #emit(format: (id: string) => Events): void {
     const position = ++this.#position;
     const text = format(`${this.id}-${position}`);
-    this.#log.keep({ stream: this, position, text, bytes: sizeOf(text), time: performance.now() });
+    this.#log.keep({ stream: this, position, text, bytes: bytesIn(text), time: performance.now() });
     this.exchange?.write(text);
     if (this.connected) this.#written = position;
   }

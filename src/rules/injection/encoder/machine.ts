@@ -57,6 +57,7 @@ export class Machine {
     const { fix, multiply } = this.kernels;
     const matrix = this.take((inputs * outputs) / FLOAT_BYTES + 2 * outputs).byteOffset;
     return (input, output, rows = 1) => {
+      if (rows * inputs > MAX_INPUTS) throw new RangeError('a layer was given more numbers than it has room for');
       fix(input.byteOffset, this.#fixedInput, rows * inputs);
       multiply(this.#fixedInput, rows, matrix, inputs, outputs, output.byteOffset);
     };
