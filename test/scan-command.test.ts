@@ -159,3 +159,10 @@ describe('a mistake is named, with exit status 2', () => {
     expect(status).toBe(2);
   });
 });
+
+test('--list names the active checks only beside --active', async () => {
+  const [plain, active] = await Promise.all([[], ['--active']].map((more) => gatehouse(['scan', '--list', ...more])));
+  expect(plain.stdout).toContain('session-isolation');
+  expect(plain.stdout).not.toContain('path-escape');
+  expect(active.stdout).toMatch(/session-isolation.*path-escape +calls.*slow-regex +disrupts/s);
+});

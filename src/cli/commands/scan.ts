@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import { userError } from '../../base/errors.ts';
 import { readOsvFolder } from '../../lab/advisories/osv.ts';
 import { applyBaseline, baselineOf, parseBaseline, staleEntries } from '../../lab/baseline.ts';
+import type { CheckInfo } from '../../lab/checks/check.ts';
 import { CHECKS } from '../../lab/checks/index.ts';
 import { jsonText } from '../../lab/report/json-text.ts';
 import { AREAS } from '../../lab/report/model.ts';
@@ -60,13 +61,26 @@ Examples:
   gatehouse scan --active --authorized-by "$USER" --out assessment -- node server.js
   gatehouse scan --baseline accepted.json --fail-on warning --out reports -- node server.js`;
 
-function listChecks(): void {
-  for (const area of AREAS) {
-    const lines = CHECKS.filter((check) => check.area === area).map(
-      ({ id, effect, claim }) => `  ${id.padEnd(24)}${effect.padEnd(10)}${claim}\n`,
+function listUnder(heading: string, checks: readonly Pick<CheckInfo, 'id' | 'effect' | 'claim'>[]): void {
+  const lines = checks.map(({ id, effect, claim }) => `  ${id.padEnd(24)}${effect.padEnd(10)}${claim}\n`);
+  process.stdout.write(`${heading}\n${lines.join('')}`);
+}
+
+async function listChecks({ active }: ScanFlags): Promise<void> {
+  for (const area of AREAS)
+    listUnder(
+      area,
+      CHECKS.filter((check) => check.area === area),
     );
-    process.stdout.write(`${area}\n${lines.join('')}`);
-  }
+  if (!active) return;
+  const [{ ACTIVE_CHECKS }, { effectOf }] = await Promise.all([
+    import('../../lab/active/checks/index.ts'),
+    import('../../lab/active/checks/active-check.ts'),
+  ]);
+  listUnder(
+    'with --active',
+    ACTIVE_CHECKS.map((check) => ({ ...check, effect: effectOf(check) })),
+  );
 }
 
 async function run({ targets, config }: Selection, flags: ScanFlags, examine: Examine = scan): Promise<void> {
@@ -108,7 +122,7 @@ function runOnSource(source: string, flags: ScanFlags): Promise<void> {
 }
 
 async function start(words: readonly string[], flags: ScanFlags): Promise<void> {
-  if (flags.list) return listChecks();
+  if (flags.list) return listChecks(flags);
   requireActiveFlags(flags);
   const { source, url, tools, config, clients, active } = flags;
   if (source !== undefined && !existsSync(source)) throw userError('usage', `--source: there is no folder ${source}`);
@@ -133,7 +147,7 @@ export const define: DefineCommand = (command: Command): void => {
     .optionsGroup('Checks:')
     .option('--only <names>', `run only these checks or areas: ${AREAS.join(', ')}`, commaSeparated)
     .option('--skip <names>', 'leave out these checks or areas', commaSeparated)
-    .option('--list', 'list the checks and exit')
+    .option('--list', 'list the checks, with --active those too, and exit')
     .option('--disruptive', 'send bursts and malformed frames to a remote server too')
     .option('--source <dir>', "the server's JavaScript, TypeScript or Python; a local package's is found by itself")
     .option('--advisories <dir>', 'a folder of OSV files, read beside the advisories that are shipped')

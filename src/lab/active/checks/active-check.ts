@@ -29,6 +29,10 @@ function sourceOf([id = '']: readonly string[]): Source {
   return { title: id, url: `https://cwe.mitre.org/data/definitions/${id.replace('CWE-', '')}.html` };
 }
 
+export function effectOf({ disrupts }: ActiveCheck): CheckInfo['effect'] {
+  return disrupts ? 'disrupts' : 'calls';
+}
+
 /** The check as a scan runs it. The practice server trips these, so none names a misbehaviour of the mock. */
 export function engaged(check: ActiveCheck, engagement: Engagement): ServerCheck {
   return {
@@ -36,7 +40,7 @@ export function engaged(check: ActiveCheck, engagement: Engagement): ServerCheck
     area: 'security',
     source: sourceOf(check.cwe),
     revisions: ALL_REVISIONS,
-    effect: check.disrupts ? 'disrupts' : 'calls',
+    effect: effectOf(check),
     trippedBy: [],
     caveat: () => check.caveat?.(engagement),
     async run(subject: Subject): Promise<readonly Observation[]> {
