@@ -33,12 +33,12 @@ test("a caller's queue of large jobs takes one thread, and its small job does no
   expect(running()).toEqual(['a1', 'b1', 'a5']);
 });
 
-test('however many callers send larger jobs, a thread is left for each smaller size', () => {
+test('however many callers send larger jobs, threads are left for each smaller size', () => {
   const { add, running } = scriptedPool();
   add('a1 b1 c1 d1', 'large');
-  add('e1 f1', 'medium');
-  add('g1 h1', 'brief');
-  expect(running()).toEqual(['a1', 'b1', 'c1', 'e1', 'g1']);
+  add('e1 f1 g1', 'medium');
+  add('h1 i1 j1', 'brief');
+  expect(running()).toEqual(['a1', 'b1', 'c1', 'e1', 'f1', 'h1', 'i1']);
 });
 
 test('a large job does not take the warm thread that brief ones use', async () => {

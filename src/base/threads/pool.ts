@@ -4,8 +4,8 @@ import type { Order, SideThread } from './side-thread.ts';
 /** `brief` would have stayed on the main thread but for a slow step, or for its caller's record. */
 export type Size = 'brief' | 'medium' | 'large';
 
-/** How many jobs of a size, with all those that are larger, may run at once. Each size so has a thread of its own. */
-const MOST_RUNNING: Readonly<Record<Size, number>> = { brief: 5, medium: 4, large: 3 };
+/** How many jobs of each size may run at once. A thread costs some 50 MB, and brief jobs seldom wait long for one. */
+const MOST_RUNNING: Readonly<Record<Size, number>> = { brief: 2, medium: 2, large: 3 };
 /** A thread, with its copy of the detector, is let go after this long without work. */
 const IDLE_MS: number = 60_000;
 /** A job that is quicker than this is not held against its caller, or a busy one could never leave the side threads. */
@@ -61,15 +61,14 @@ export class Pool {
     });
   }
 
+  #hasRoomFor({ size, caller }: Task): boolean {
+    const alike = [...this.#running].filter((task) => task.size === size);
+    return alike.length < MOST_RUNNING[size] && !alike.some((task) => task.caller === caller);
+  }
+
   #startNext(): void {
-    const running = [...this.#running];
-    const isFull = (most: number): boolean => running.filter(({ size }) => MOST_RUNNING[size] <= most).length >= most;
-    const reached = Math.max(0, ...Object.values(MOST_RUNNING).filter(isFull));
     let next: Task | undefined;
-    for (const task of this.#waiting) {
-      if ((next && next.rank <= task.rank) || MOST_RUNNING[task.size] <= reached) continue;
-      if (!running.some(({ caller, size }) => caller === task.caller && size === task.size)) next = task;
-    }
+    for (const task of this.#waiting) if ((!next || task.rank < next.rank) && this.#hasRoomFor(task)) next = task;
     if (!next) return;
     this.#waiting.delete(next);
     this.#running.add(next);
