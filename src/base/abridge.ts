@@ -1,4 +1,4 @@
-import { isArray, isObject, type Json, stringifyJson } from './json.ts';
+import { isArray, isObject, type Json, keysOf, stringifyJson } from './json.ts';
 
 /** Room for an address or a short command. */
 const MIN_SHARE: number = 200;
@@ -75,7 +75,7 @@ export function startOf(value: Json, room: number): Json {
     }
     if (!isObject(part)) return part;
     const members: [string, Json | undefined][] = [];
-    for (const key in part) {
+    for (const key of keysOf(part)) {
       if (left < 0) break;
       if (part[key] === undefined) continue;
       left -= key.length;

@@ -64,6 +64,21 @@ export function isArray(value: unknown): value is readonly Json[] {
   return Array.isArray(value);
 }
 
+const knownKeys: WeakMap<object, readonly string[]> = new WeakMap();
+
+/** For whoever builds an object of very many members, and so has its keys at hand. */
+export function rememberKeys(object: object, keys: readonly string[]): void {
+  knownKeys.set(object, keys);
+}
+
+/**
+ * `Object.keys`, for a walk on the main thread. V8 gathers and sorts all keys before a loop sees the first, which for an
+ * object of a few megabytes takes a fifth of a second each time.
+ */
+export function keysOf(object: object): readonly string[] {
+  return knownKeys.get(object) ?? Object.keys(object);
+}
+
 const NO_MEMBERS: JsonObject = Object.freeze({});
 
 /** The value if it is an object, else an empty one: for reading optional members of a peer's message. */

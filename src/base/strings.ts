@@ -1,4 +1,4 @@
-import { isArray, isObject, type Json, type JsonObject } from './json.ts';
+import { isArray, isObject, type Json, type JsonObject, keysOf } from './json.ts';
 
 export type JsonPath = readonly (string | number)[];
 
@@ -16,7 +16,7 @@ export type StringVisitor = (text: string, place: Place) => void;
 function mapObject(object: JsonObject, change: StringMapper, path: (string | number)[]): JsonObject {
   let entries: [string, Json | undefined][] | undefined;
   let index = 0;
-  for (const key in object) {
+  for (const key of keysOf(object)) {
     path.push(key);
     let newKey = change(key, { path, isKey: true, holder: object });
     const member = object[key];
@@ -72,7 +72,7 @@ function visitValue(
       path.pop();
     }
   } else if (isObject(value)) {
-    for (const key in value) {
+    for (const key of keysOf(value)) {
       path.push(key);
       visit(key, { path, isKey: true, holder: value });
       visitValue(value[key], visit, path, value);
@@ -90,8 +90,7 @@ export function forEachString(value: Json | undefined, visit: StringVisitor): vo
 export function someString(value: Json | undefined, test: (text: string, isKey: boolean) => boolean): boolean {
   if (typeof value === 'string') return test(value, false);
   if (isArray(value)) return value.some((item) => someString(item, test));
-  if (isObject(value)) for (const key in value) if (test(key, true) || someString(value[key], test)) return true;
-  return false;
+  return isObject(value) && keysOf(value).some((key) => test(key, true) || someString(value[key], test));
 }
 
 /** `edits[0].newText`, as a person would write it. */

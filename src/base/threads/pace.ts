@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Awaitable } from '../awaitable.ts';
-import { ExactNumber } from '../json.ts';
+import { ExactNumber, keysOf } from '../json.ts';
 
 /** How long one piece of work keeps the main thread before others get a turn. */
 const SLICE_MS: number = 0.5;
@@ -30,7 +30,7 @@ export function weightOf(value: unknown, limit: number): number {
     for (let at = 0; at < value.length && weight < limit; at++) weight += weightOf(value[at], limit - weight);
     return weight;
   }
-  for (const key in value) {
+  for (const key of keysOf(value)) {
     if (weight >= limit) break;
     weight += key.length + weightOf(value[key as keyof object], limit - weight);
   }

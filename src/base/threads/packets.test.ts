@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ExactNumber, stringifyJson } from '../json.ts';
+import { someString } from '../strings.ts';
+import { weightOf } from './pace.ts';
 import { packetsOf, Unpacker } from './packets.ts';
 
 function carried(value, sharesParts = false, revivers = {}) {
@@ -24,6 +26,27 @@ test('long texts and long lists are cut into packets, also inside a surrogate pa
   expect(Math.max(...packets.map((packet) => JSON.stringify(packet.values).length))).toBeLessThan(300_000);
   expect(Math.max(...packets.map(({ steps }) => steps.length))).toBeLessThan(2100);
   expect(stringifyJson(carried(value))).toBe(stringifyJson(value));
+});
+
+const wideJson = (count) =>
+  `{"7":0,"__proto__":[1],${Array.from({ length: count - 2 }, (_, at) => `"k${at}":{"n":${at}}`).join(',')}}`;
+
+test.each([1023, 1024, 1025, 5000])(
+  'an object of %i members arrives whole and in order, however often sent',
+  (count) => {
+    const text = `[${wideJson(count)},"after"]`;
+    expect(stringifyJson(carried(carried(JSON.parse(text)), true))).toBe(text);
+  },
+);
+
+test('a wide object that has arrived is weighed, searched and sent on without gathering its keys again', () => {
+  const wide = carried(JSON.parse(wideJson(5000)));
+  const gather = vi.spyOn(Object, 'keys');
+  onTestFinished(() => gather.mockRestore());
+  expect(weightOf(wide, 1000)).toBeGreaterThanOrEqual(1000);
+  expect(someString(wide, (text) => text === 'k4997')).toBe(true);
+  expect([...packetsOf(wide, false)].length).toBeGreaterThan(1);
+  expect(gather.mock.calls.some(([object]) => object === wide)).toBe(false);
 });
 
 test('a long view of bytes arrives whole, and no packet carries the memory around it', () => {

@@ -1,4 +1,4 @@
-import { ExactNumber } from '../json.ts';
+import { ExactNumber, keysOf, rememberKeys } from '../json.ts';
 
 /**
  * A stretch of a value on its way to another thread. The built-in copy takes a value whole, which for a large one holds
@@ -22,23 +22,38 @@ const STEPS_IN_PACKET: number = 2048;
 /** Characters, or bytes. */
 const LENGTH_IN_PACKET: number = 128 * 1024;
 
-/** How a container opens, and what it holds in one list. Undefined for what the built-in copy does well, such as dates. */
+/** How a container opens, and its members or keys. Undefined for what the built-in copy does well, such as dates. */
 function opened(value: object): readonly [step: number, members: readonly unknown[]] | undefined {
   if (Array.isArray(value)) return [ARRAY, value];
-  if (Object.getPrototypeOf(value) === Object.prototype) {
-    const members: unknown[] = [];
-    for (const key in value) members.push(key, value[key as keyof object]);
-    return [OBJECT, members];
-  }
+  if (Object.getPrototypeOf(value) === Object.prototype) return [OBJECT, keysOf(value)];
   if (value instanceof Set) return [SET, [...value]];
   if (value instanceof Map) return [MAP, [...value]];
   return 'portable' in value ? [INSTANCE, (value as Portable).portable] : undefined;
 }
 
+/** A container that is being sent. An object sends each of its keys, and then the value that it has there. */
+interface Sending {
+  readonly members: readonly unknown[];
+  readonly object?: object;
+  next: number;
+}
+
+function isSent({ members, object, next }: Sending): boolean {
+  return next === members.length * (object ? 2 : 1);
+}
+
+function nextOf(sending: Sending): unknown {
+  const { members, object } = sending;
+  const at = sending.next++;
+  if (!object) return members[at];
+  const key = members[at >> 1] as keyof object;
+  return at % 2 === 0 ? key : object[key];
+}
+
 /** Functions are left out. With `sharesParts`, an object that is met twice arrives as one, at the price of a table. */
 export function* packetsOf(root: unknown, sharesParts: boolean): Generator<Packet> {
   const seen = sharesParts ? new Map<object, number>() : undefined;
-  const open: { readonly members: readonly unknown[]; next: number }[] = [{ members: [root], next: 0 }];
+  const open: Sending[] = [{ members: [root], next: 0 }];
   let [steps, values, characters]: [number[], unknown[], number] = [[], [], 0];
   const add = (step: number, value?: unknown): void => {
     steps.push(step);
@@ -51,12 +66,12 @@ export function* packetsOf(root: unknown, sharesParts: boolean): Generator<Packe
   };
   for (let level = open.at(-1); level; level = open.at(-1)) {
     if (steps.length >= STEPS_IN_PACKET || characters >= LENGTH_IN_PACKET) yield taken();
-    if (level.next === level.members.length) {
+    if (isSent(level)) {
       open.pop();
       if (open.length > 0) add(END);
       continue;
     }
-    const value = level.members[level.next++];
+    const value = nextOf(level);
     if (typeof value === 'string') {
       let from = 0;
       for (; value.length - from > LENGTH_IN_PACKET; from += LENGTH_IN_PACKET) {
@@ -80,15 +95,14 @@ export function* packetsOf(root: unknown, sharesParts: boolean): Generator<Packe
       if (container) {
         seen?.set(value, seen.size);
         add(container[0], seen && seen.size - 1);
-        open.push({ members: container[1], next: 0 });
+        open.push({ members: container[1], object: container[0] === OBJECT ? value : undefined, next: 0 });
       } else add(VALUE, value);
     }
   }
   yield taken();
 }
 
-function objectOf(members: readonly unknown[]): object {
-  const object: Record<string, unknown> = {};
+function filled(object: Record<string, unknown>, members: readonly unknown[]): Record<string, unknown> {
   for (let at = 0; at < members.length; at += 2) {
     const [key, value] = [members[at] as string, members[at + 1]];
     if (key !== '__proto__') object[key] = value;
@@ -101,6 +115,29 @@ interface Level {
   readonly step: number;
   readonly number: number | undefined;
   readonly members: unknown[];
+  /** Of an object with very many members, those that have been put in place already. */
+  wide?: Wide;
+}
+
+interface Wide {
+  readonly object: Record<string, unknown>;
+  readonly keys: string[];
+}
+
+/** Puts in place the members that have come so far, since filling a wide object at once would hold the thread. */
+function settle(level: Level): Wide {
+  level.wide ??= { object: {}, keys: [] };
+  const members = level.members.splice(0);
+  filled(level.wide.object, members);
+  for (let at = 0; at < members.length; at += 2) level.wide.keys.push(members[at] as string);
+  return level.wide;
+}
+
+function objectOf(level: Level): object {
+  if (!level.wide) return filled({}, level.members);
+  const { object, keys } = settle(level);
+  rememberKeys(object, keys);
+  return object;
 }
 
 /** Puts a value together from its packets. */
@@ -128,6 +165,7 @@ export class Unpacker {
 
   #take(step: number, value: unknown): void {
     const level = this.#level;
+    if (level.step === OBJECT && level.members.length === STEPS_IN_PACKET) settle(level);
     if (step === VALUE) {
       level.members.push(this.#startOfText === '' ? value : this.#startOfText + value);
       this.#startOfText = '';
@@ -154,10 +192,11 @@ export class Unpacker {
     }
   }
 
-  #closed({ step, members }: Level): unknown {
+  #closed(level: Level): unknown {
+    const { step, members } = level;
     // A list that grew by pushing has room for many more items, which adds up over a million short ones.
     if (step === ARRAY) return members.length < STEPS_IN_PACKET ? members.slice() : members;
-    if (step === OBJECT) return objectOf(members);
+    if (step === OBJECT) return objectOf(level);
     if (step === SET) return new Set(members);
     if (step === MAP) return new Map(members as [unknown, unknown][]);
     return this.#revivers[members[0] as string]?.(members[1] as never);

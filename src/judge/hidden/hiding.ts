@@ -67,6 +67,7 @@ export class Hiding {
 
   /** The sanitised body, with a reference after each marker that needs one. */
   async cuts(body: Json, cuts: ReadonlyMap<number, readonly Cut[]>): Promise<Json> {
+    await this.#pace.giveWay();
     const marked = new Map<number, string>();
     for (const { number, text, place } of stringsWhere(body, (_text, each) => cuts.has(each))) {
       let result = '';

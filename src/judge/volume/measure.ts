@@ -1,4 +1,4 @@
-import { asNumber, asObject, asString, isArray, isObject, type Json } from '../../base/json.ts';
+import { asNumber, asObject, asString, isArray, isObject, type Json, keysOf } from '../../base/json.ts';
 import type { Output } from '../crossing.ts';
 
 const COUNT_PARAMETER: RegExp =
@@ -14,7 +14,7 @@ const MAX_DEPTH: number = 3;
 export function recordsAsked(input: Json | undefined, depth: number = 0): number {
   let most = 0;
   const members = asObject(input);
-  for (const name in members) {
+  for (const name of keysOf(members)) {
     const value = members[name];
     if (isArray(value)) most = Math.max(most, ID_LIST_PARAMETER.test(name) ? value.length : 0);
     else if (isObject(value)) most = Math.max(most, depth < MAX_DEPTH ? recordsAsked(value, depth + 1) : 0);
@@ -64,7 +64,7 @@ function recordsInText(text: string): number {
 function longestList(value: Json | undefined, depth: number): number {
   if (isArray(value)) return value.length;
   if (!isObject(value) || depth > MAX_DEPTH) return 0;
-  return Object.values(value).reduce<number>((most, member) => Math.max(most, longestList(member, depth + 1)), 0);
+  return keysOf(value).reduce((most, key) => Math.max(most, longestList(value[key], depth + 1)), 0);
 }
 
 /** An estimate of the records in what a tool or a resource returned. */
