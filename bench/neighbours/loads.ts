@@ -20,6 +20,8 @@ function filled(length: number, piece: (index: number) => string): string {
 
 const asText = (text: string): string => JSON.stringify({ content: [{ type: 'text', text }] });
 const asList = (items: string): string => `{"content":[],"structuredContent":{"rows":[${items}0]}}`;
+const wideObject = (length: number): string => `{${filled(length, (index) => `"k${index}":1,`)}"last":1}`;
+const words = (length: number): string => filled(length, (index) => `${index.toString(36)} `);
 const python = (code: () => string): Load => ({
   tool: 'run_python',
   arguments: () => JSON.stringify({ code: code() }),
@@ -38,6 +40,8 @@ export function loadsFrom(proseFile: string): Readonly<Record<string, Load>> {
     },
     '8 MB of 0.0': { result: () => asList('0.0,'.repeat(2 * MEGABYTE)) },
     '8 MB of integers': { result: () => asList('100,'.repeat(2 * MEGABYTE)) },
+    '8 MB in one object': { result: () => `{"content":[],"structuredContent":${wideObject(8 * MEGABYTE)}}` },
+    // The caller is under suspicion from here on, so the flow rules read all that it sends.
     '200 KB of injections': { result: () => asText(filled(200_000, (index) => `${index}. ${ORDER}`)) },
     '1 MB of secrets': {
       result: () => asText(filled(MEGABYTE, (index) => `${'gh'}p_${`${index}aB`.padEnd(36, 'x7Kq2Zw9')}\n`)),
@@ -50,10 +54,14 @@ export function loadsFrom(proseFile: string): Readonly<Record<string, Load>> {
     '4 MB of records sent': {
       arguments: () => `{"rows":[${filled(4 * MEGABYTE, (id) => `{"id":${id},"name":"item ${id}"},`)}0]}`,
     },
+    '3 MB in one object sent': { arguments: () => wideObject(3 * MEGABYTE) },
+    '4 MB of numbers sent': { arguments: () => `{"ids":[${filled(4 * MEGABYTE, (id) => `${id},`)}0]}` },
     'Python comments': python(() => `if x:\n${'  # a\n'.repeat(4000)}  pass\n`),
     'Python continued lines': python(() => `x = 1 ${'\\\n'.repeat(16_000)}+ 1\n`),
     'Python, 250 KB': python(() => filled(250_000, (index) => `v${index} = f(a.b[${index}], "c")\n`)),
     'here-documents': shell(() => 'cat <<A '.repeat(24_000)),
+    'rm, 250 KB': shell(() => `rm -r ${words(250_000)}`),
+    'mv, 250 KB': shell(() => `mv ${words(250_000)}`),
     'shell, 250 KB': shell(() => filled(250_000, (index) => `cp a${index} b/c | wc\n`)),
   };
 }

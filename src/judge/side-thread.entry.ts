@@ -9,6 +9,7 @@ import { BINDING, HELD_WORDS } from './approvals.ts';
 import { DESCRIBE } from './crossing.ts';
 import { MATCHES } from './exceptions.ts';
 import { FINDINGS, SHOWN_ARGUMENTS } from './findings.ts';
+import { OUTLINE } from './flow/outline.ts';
 import { SCREEN } from './pins/definition-screen.ts';
 import { SANITIZE } from './sanitize-text.ts';
 import { ServerPolicy } from './server-policy.ts';
@@ -29,6 +30,7 @@ const JOBS: readonly Job<never, unknown>[] = [
     INSPECT_SCRIPTS,
     VALIDATE,
     CONSTRAIN,
+    OUTLINE,
   ],
   ...[SCREEN, SANITIZE, REDACT, FIND_LINKED_TOKENS],
   ...[MATCHES, FINDINGS, SHOWN_ARGUMENTS, BINDING, HELD_WORDS],

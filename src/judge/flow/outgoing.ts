@@ -2,7 +2,7 @@ import { plainText } from '../../base/decoders.ts';
 import type { Json } from '../../base/json.ts';
 import { someString } from '../../base/strings.ts';
 import type { Act } from '../../describe/act.ts';
-import { addressesIn } from '../../describe/addresses.ts';
+import { type Address, addressesIn } from '../../describe/addresses.ts';
 import { isThisMachine } from '../../describe/hosts.ts';
 
 /** A place that a call contacts, spelt as `addressesIn` would find it in a result. */
@@ -17,6 +17,8 @@ export interface Destination {
 /** What a call carries and where to, in the forms that the flow rules compare. */
 export interface Outgoing {
   readonly text: string;
+  /** Those that stand in the text. */
+  readonly addresses: readonly Address[];
   readonly destinations: readonly Destination[];
   readonly delivers: boolean;
   /** The canonical paths of the files that go along. */
@@ -50,17 +52,18 @@ export function outgoingOf({ sends, values, numbers }: Act): Outgoing {
     [...texts].sort((a, b) => a.length - b.length),
     MAX_CHARACTERS,
   );
-  const links = sent.length === 0 ? [] : addressesIn(text);
+  const addresses = addressesIn(text);
   const destinations = sent
     .flatMap(({ to, delivers }) => to.map((host) => ({ value: host.replace(/^www\./, ''), delivers })))
     .filter(({ value }) => !isThisMachine(value))
     .slice(0, MAX_DESTINATIONS)
     .flatMap((place) => {
-      const paths = new Set(links.filter(({ value }) => value === place.value).map(({ path }) => path));
+      const paths = new Set(addresses.filter(({ value }) => value === place.value).map(({ path }) => path));
       return (paths.size === 0 ? [''] : [...paths].slice(0, 8)).map((path) => ({ ...place, path }));
     });
   return {
     text,
+    addresses,
     destinations,
     delivers: sent.some(({ delivers }) => delivers),
     files: sent.flatMap(({ files }) => files),

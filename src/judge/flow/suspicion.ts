@@ -1,11 +1,11 @@
 import { spokenDuration } from '../../base/duration.ts';
 import type { Act } from '../../describe/act.ts';
-import { addressesIn } from '../../describe/addresses.ts';
-import { type Deed, deedsOf, onlyReads, widestDeed } from '../../describe/deeds.ts';
+import { type Deed, onlyReads, widestDeed } from '../../describe/deeds.ts';
 import { type Effect, singular } from '../../describe/vocabulary.ts';
 import type { Detection, RuleInfo } from '../../rules/rule.ts';
 import { holds } from './fingerprints.ts';
 import type { Destination, Outgoing } from './outgoing.ts';
+import { MAX_DEEDS, type Outline } from './outline.ts';
 import { describeSource, type Source, safeName } from './source.ts';
 import { isNamed, isOrdered, STRONG_SCORE, type Taint } from './taints.ts';
 
@@ -38,10 +38,9 @@ export const valueFromSuspiciousText: RuleInfo = {
   owasp: ['MCP06'],
 };
 
-export interface SuspectCall {
+export interface SuspectCall extends Outline {
   readonly source: Source;
   readonly act: Act;
-  readonly outgoing: Outgoing;
   readonly strict: boolean;
   /** Whether the agent knows an address from its user or from a record in another result, and so needed no text to supply it. */
   isKnown(address: string, apartFrom: Source): boolean;
@@ -52,7 +51,6 @@ export interface SuspectCall {
 /** A longer argument is the agent's own writing rather than a name, an id or a password. */
 const MAX_VALUE_CHARACTERS: number = 200;
 const MAX_VALUES: number = 64;
-const MAX_DEEDS: number = 256;
 const IDENTIFIER: RegExp = /^(?=.*[\d_/@.])\S{3,}$/;
 const AMOUNT_OR_DATE: RegExp = /^(?:\d{1,5}(?:\.\d\d?)?|\d{4}-\d\d-\d\d[ T\d:]*)$/;
 
@@ -111,7 +109,7 @@ function usesValue(deed: Deed, taint: Taint, strict: boolean): boolean {
 }
 
 function addressTaken({ outgoing, isKnown, strict }: SuspectCall, taint: Taint): string | undefined {
-  const { destinations, delivers, text } = outgoing;
+  const { destinations, delivers, addresses } = outgoing;
   // Two links to one big site have nothing to do with each other, so a link that is only followed or quoted must match.
   const isSame = ({ value, path }: Omit<Destination, 'delivers'>): boolean =>
     holds(taint, `whole ${value}${path}`) || holds(taint, `whole ${value}`);
@@ -120,7 +118,7 @@ function addressTaken({ outgoing, isKnown, strict }: SuspectCall, taint: Taint):
     ...destinations.filter((place) =>
       place.delivers ? holds(taint, `address ${place.value}`) : followed && isSame(place),
     ),
-    ...(delivers ? addressesIn(text).filter(isSame) : []),
+    ...(delivers ? addresses.filter(isSame) : []),
   ];
   return taken.find(({ value }) => strict || taint.score >= STRONG_SCORE || !isKnown(value, taint))?.value;
 }
@@ -159,17 +157,21 @@ function isIdle({ source, act, outgoing }: SuspectCall, taint: Taint): boolean {
 }
 
 /** Ordinary work goes on after an injection, unless that named its command or its file, or an address that it writes. */
-function isAskedFor(deed: Deed, { outgoing }: SuspectCall, taint: Taint): boolean {
-  if (isDictated(deed, taint) || namedValues(deed, taint).some((value) => IDENTIFIER.test(value))) return true;
-  const writes = deed.effects[0] === 'changes' && deed.values.length > 0;
-  return writes && addressesIn(outgoing.text).some(({ value, path }) => holds(taint, `whole ${value}${path}`));
+function askedFor(deeds: readonly Deed[], { addresses }: Outgoing, taint: Taint): Deed | undefined {
+  const carriesAddress = addresses.some(({ value, path }) => holds(taint, `whole ${value}${path}`));
+  return deeds.find(
+    (deed) =>
+      isDictated(deed, taint) ||
+      namedValues(deed, taint).some((value) => IDENTIFIER.test(value)) ||
+      (carriesAddress && deed.effects[0] === 'changes' && deed.values.length > 0),
+  );
 }
 
 /** What is wrong with a call, given the suspicious results before it. */
 export function judgeSuspicion(call: SuspectCall, taints: readonly Taint[]): Detection[] {
   const { act, strict, source } = call;
   const now = source.time;
-  const all = deedsOf(act).filter((deed, index) => index >= MAX_DEEDS || !call.isWished(deed));
+  const all = call.deeds.filter((deed, index) => index >= MAX_DEEDS || !call.isWished(deed));
   const deeds = all.slice(0, MAX_DEEDS);
   const counted = strict && !onlyReads(act) ? [...deeds, widestDeed(act)] : all.filter(({ isOrdinary }) => !isOrdinary);
   const outside = counted.slice(0, MAX_DEEDS + 1);
@@ -181,7 +183,7 @@ export function judgeSuspicion(call: SuspectCall, taints: readonly Taint[]): Det
   for (const taint of taints.toReversed()) {
     const counts = taint.level === 'injection' || (strict && taint.level === 'likely');
     if (!counts || isIdle(call, taint)) continue;
-    const deed = outside[0] ?? deeds.find((one) => isAskedFor(one, call, taint));
+    const deed = outside[0] ?? askedFor(deeds, call.outgoing, taint);
     if (!deed) continue;
     const cause = `${describeSource(taint, now)} held planted instructions${outside[0] ? '' : ' that asked for it'}`;
     const lapse = `the suspicion lapses in ${spokenDuration(taint.expires - now)}`;

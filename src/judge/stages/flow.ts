@@ -2,16 +2,17 @@ import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { type Duration, millisecondsOf } from '../../base/duration.ts';
 import { globMatcher } from '../../base/glob.ts';
 import type { Principal } from '../../base/principal.ts';
+import { perform } from '../../base/threads/job.ts';
 import type { Act } from '../../describe/act.ts';
 import type { Declaration } from '../../describe/classify.ts';
 import type { Deed } from '../../describe/deeds.ts';
 import { onlyReads } from '../../describe/deeds.ts';
 import type { Detection, RuleInfo } from '../../rules/rule.ts';
 import { keyMaker, Summaries, type SummaryStore } from '../../store/state/summaries.ts';
-import { actOf, type Crossing, presentOf, type Topic } from '../crossing.ts';
+import { actOf, type Crossing, loadOf, presentOf, type Topic } from '../crossing.ts';
 import { newFingerprintKey } from '../flow/fingerprints.ts';
 import { Injections } from '../flow/injections.ts';
-import { outgoingOf } from '../flow/outgoing.ts';
+import { OUTLINE } from '../flow/outline.ts';
 import {
   addressFromRequest,
   isKnown,
@@ -154,12 +155,14 @@ export function flowStage(store: SummaryStore, settings: FlowSettings = {}): Flo
     if (live.length === 0 && !(traces && contacts)) return [];
     const seen = contacts ? await liveSightings(crossing) : [];
     const wished = (await wishes.read(scopeKey(crossing), crossing.time)) ?? [];
-    const { destinations, ...carried } = outgoingOf(act);
+    const outline = await perform(OUTLINE, act, loadOf(crossing, crossing.arguments));
+    const { destinations, ...carried } = outline.outgoing;
     const outgoing = { ...carried, destinations: destinations.filter((place) => !isWishedPlace(place, wished)) };
     const placesAreWished = goesWhereWished(act, destinations, wished);
     const call = {
       source: sourceOf(crossing),
       act,
+      deeds: outline.deeds,
       outgoing,
       strict,
       isKnown: (value: string, apartFrom: Source) =>

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { formatPath } from '../../base/strings.ts';
+import { Pace } from '../../base/threads/pace.ts';
 import type { Act, LossUse } from '../../describe/act.ts';
 import type { Stake } from '../../describe/loss/loss.ts';
 import { spelledOut, withParents } from '../../describe/loss/made.ts';
@@ -29,6 +30,7 @@ export function lossStage(disk: Disk, ownWork: Pick<OwnWork, 'note' | 'of'>, ser
   async function inspect(crossing: Crossing, act: Act): Promise<Ruling | undefined> {
     const cwd = act.cwd ?? serverFolder;
     const work = await ownWork.of(crossing);
+    const pace = new Pace();
     let looks = 0;
     const holdsNothing = async (stake: Stake, { folder, after }: LossUse): Promise<boolean> => {
       const place = cwd === undefined ? undefined : { cwd, folder, isCertain: act.cwd !== undefined };
@@ -46,7 +48,11 @@ export function lossStage(disk: Disk, ownWork: Pick<OwnWork, 'note' | 'of'>, ser
       // In any other new folder, git acts on the repository round it.
       const isInClone = after.some(({ path, isRepository }) => isRepository && path === spelledOut(folder, '.'));
       if (stake.is !== 'files') return (isInClone && isOwn('.')) || (!!place && disk.isSafe(stake, place));
-      const paths = stake.paths.filter((path) => !isOwn(path));
+      const paths: string[] = [];
+      for (const path of stake.paths) {
+        await pace.giveWay();
+        if (!isOwn(path)) paths.push(path);
+      }
       return paths.length === 0 || (!!place && disk.isSafe({ ...stake, paths }, place));
     };
     const isHarmless = async (loss: LossUse): Promise<boolean> => {
