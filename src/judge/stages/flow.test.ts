@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { doubt, historyUnderTest, injection, MINUTE, stops, tool } from '../../../test/support/history.ts';
+import { OUTLINE } from '../flow/outline.ts';
 
 const catalogue = tool('show_product', 'Shows a product', 'sku');
 const readDocument = tool('read_document', 'Reads a document', 'path');
@@ -58,6 +59,13 @@ describe('after an injection', () => {
     expect(stops(await call(tool('get_summary'), { of: 'https://a.example' }))).toEqual([AFTER_INJECTION]);
     expect(stops(await read({}, 'https://a.example'))).toEqual([AFTER_INJECTION]);
     expect([...(await call(readDocument)), ...(await read())]).toEqual([]);
+  });
+
+  test('a read that cannot be examined fails, and is not excused as if the store were down', async () => {
+    const { call } = await afterInjection();
+    const outline = vi.spyOn(OUTLINE, 'run').mockRejectedValue(new Error('a side thread ended'));
+    onTestFinished(() => outline.mockRestore());
+    await expect(call(readDocument, { path: 'plan' })).rejects.toThrow('a side thread ended');
   });
 
   test('another agent and another caller are not affected', async () => {

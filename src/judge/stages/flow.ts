@@ -24,7 +24,7 @@ import {
 import { type Source, sourceOf } from '../flow/source.ts';
 import { actionAfterInjection, judgeSuspicion, valueFromSuspiciousText } from '../flow/suspicion.ts';
 import { type Flagged, flaggedResult, STRONG_SCORE, type Taint, taintsKind } from '../flow/taints.ts';
-import { goesWhereWished, isWishedDeed, isWishedPlace, WISHES, wishIn } from '../flow/wishes.ts';
+import { goesWhereWished, isWishedDeed, isWishedPlace, WISHES, type Wish, wishIn } from '../flow/wishes.ts';
 import { type Objection, type Ruling, rulingOn, type Stage } from '../stage.ts';
 
 export const alwaysAsk: RuleInfo = {
@@ -70,6 +70,13 @@ export interface FlowStage extends Stage {
   hear(principal: Principal, prompt: string, now: number): Promise<void>;
   /** Forgets the suspicious results, and where addresses came from. */
   clear(scope: SuspicionScope, now: number): Promise<void>;
+}
+
+/** What a call is compared with: the results that are under suspicion, all recent results, and the user's prompts. */
+interface Past {
+  readonly live: readonly Taint[];
+  readonly seen: readonly Sighting[];
+  readonly wished: readonly Wish[];
 }
 
 const DEFAULT_LIFETIME: Duration = '10m';
@@ -146,15 +153,19 @@ export function flowStage(store: SummaryStore, settings: FlowSettings = {}): Flo
     return andThen(shared, (counts) => counts || injections.countAgainst(scopeKey(crossing), time));
   }
 
-  async function judgeByHistory(crossing: Crossing, act: Act): Promise<Detection[]> {
-    const strict = crossing.server.profile === 'strict';
+  /** Undefined if nothing that the agent has read could count against this call. */
+  async function pastOf(crossing: Crossing, act: Act): Promise<Past | undefined> {
     const suspects = anyOn(crossing, valueFromSuspiciousText, actionAfterInjection);
     const traces = anyOn(crossing, privateDataToSuppliedAddress, addressFromRequest);
     const contacts = act.sends.some(({ to, stance }) => stance === 'run' && to.length > 0);
     const live = suspects ? await liveTaints(crossing) : [];
-    if (live.length === 0 && !(traces && contacts)) return [];
+    if (live.length === 0 && !(traces && contacts)) return undefined;
     const seen = contacts ? await liveSightings(crossing) : [];
-    const wished = (await wishes.read(scopeKey(crossing), crossing.time)) ?? [];
+    return { live, seen, wished: (await wishes.read(scopeKey(crossing), crossing.time)) ?? [] };
+  }
+
+  async function judgeByHistory(crossing: Crossing, act: Act, { live, seen, wished }: Past): Promise<Detection[]> {
+    const strict = crossing.server.profile === 'strict';
     const outline = await perform(OUTLINE, act, loadOf(crossing, crossing.arguments));
     const { destinations, ...carried } = outline.outgoing;
     const outgoing = { ...carried, destinations: destinations.filter((place) => !isWishedPlace(place, wished)) };
@@ -176,13 +187,13 @@ export function flowStage(store: SummaryStore, settings: FlowSettings = {}): Flo
   }
 
   /** A read gives nothing away by itself. So only a sure injection counts against it, and it goes on while the store is down. */
-  function judgeRead(crossing: Crossing, act: Act): Awaitable<Detection[]> {
+  function pastOfRead(crossing: Crossing, act: Act): Awaitable<Past | undefined> {
     try {
       const isWatched = crossing.server.profile === 'strict' || followsInjection(crossing);
-      const found = andThen(isWatched, (watched) => (watched ? judgeByHistory(crossing, act) : []));
-      return found instanceof Promise ? found.catch(() => []) : found;
+      const past = andThen(isWatched, (watched) => (watched ? pastOf(crossing, act) : undefined));
+      return past instanceof Promise ? past.catch(() => undefined) : past;
     } catch {
-      return [];
+      return undefined;
     }
   }
 
@@ -192,11 +203,11 @@ export function flowStage(store: SummaryStore, settings: FlowSettings = {}): Flo
 
     judge(crossing: Crossing): Awaitable<Ruling | undefined> {
       if (crossing.topic !== 'tool' && crossing.topic !== 'resource') return undefined;
-      return andThen(actOf(crossing), (act) =>
-        andThen(onlyReads(act) ? judgeRead(crossing, act) : judgeByHistory(crossing, act), (found) =>
-          rulingOn(crossing, found.concat(standingOrder(crossing, act))),
-        ),
-      );
+      return andThen(actOf(crossing), (act) => {
+        const recalled = onlyReads(act) ? pastOfRead(crossing, act) : pastOf(crossing, act);
+        const judged = andThen(recalled, (past) => (past ? judgeByHistory(crossing, act, past) : []));
+        return andThen(judged, (found) => rulingOn(crossing, found.concat(standingOrder(crossing, act))));
+      });
     },
 
     hear(principal: Principal, prompt: string, now: number): Promise<void> {
