@@ -46,6 +46,7 @@ export function loadsFrom(proseFile: string): Readonly<Record<string, Load>> {
     '1 MB of secrets': {
       result: () => asText(filled(MEGABYTE, (index) => `${'gh'}p_${`${index}aB`.padEnd(36, 'x7Kq2Zw9')}\n`)),
     },
+    'combining marks': { result: () => asText(`a${'\u0301'.repeat(65_000)}${'\u0316'.repeat(65_000)}`) },
     '1 MB notifications': { notification: () => JSON.stringify({ level: 'info', data: prose(MEGABYTE) }) },
     '10 MB request': {
       tool: 'write_file',

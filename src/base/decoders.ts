@@ -4,6 +4,8 @@ const NAMED_ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '
 const NOT_ASCII: RegExp = /[\u0080-\uffff]/;
 /** Wide spaces, dot leaders, and small, full-width and mathematical forms. Others can grow 18-fold when normalised. */
 const LOOK_ALIKE: RegExp = /[\u00a0\u2000-\u200a\u2024\u2025\u3000\ufe50-\ufe6b\uff01-\uff5e\u{1d400}-\u{1d7ff}]/gu;
+/** Combining marks, and the two letters that become such when normalised. */
+const MANY_MARKS: RegExp = /[\p{M}\uff9e\uff9f]{30}(?=[\p{M}\uff9e\uff9f])/gu;
 /** Control characters and undecodable bytes. A sample may end in half a character, so the last one does not count. */
 const NOT_TEXT: RegExp = /[^\P{Cc}\s]|\ufffd./su;
 /** Two-byte spellings of `.`, `/` and `\`, which are not UTF-8 but which lax decoders accept. */
@@ -58,12 +60,20 @@ export function decodeHex(text: string): string | undefined {
   return /[^\da-f\s]/i.test(text) ? undefined : asText(Buffer.from(text.replace(/\s/g, ''), 'hex'));
 }
 
+/**
+ * NFKC in linear time. Normalising sorts each run of marks, which for a long one takes minutes. So a joiner ends the run
+ * after every thirty, more than any language has, as in the stream-safe format of Unicode's annex 15.
+ */
+export function compatibilityForm(text: string): string {
+  return text.replace(MANY_MARKS, '$&\u034f').normalize('NFKC');
+}
+
 /** Undoes what hides a value from a plain comparison: JSON and YAML escapes, look-alike forms and invisible marks. */
 export function plainText(text: string): string {
   const unescaped = text.includes('\\')
     ? text.replace(/\\\n {0,64}\\?|\\(?=[/"'])/g, '').replace(/\\[nrt]/g, '\n')
     : text;
-  return /[^\0-\x7f]/.test(unescaped) ? unescaped.normalize('NFKC').replace(/\p{Cf}/gu, '') : unescaped;
+  return /[^\0-\x7f]/.test(unescaped) ? compatibilityForm(unescaped).replace(/\p{Cf}/gu, '') : unescaped;
 }
 
 /** A text followed by what it says once percent-encoding, Base64 and hex are undone. */

@@ -1,5 +1,5 @@
 import { Language, type Node, Parser, type Tree } from 'web-tree-sitter';
-import { decodeEscapes } from '../../base/decoders.ts';
+import { compatibilityForm, decodeEscapes } from '../../base/decoders.ts';
 import { builtPath } from '../../base/package-files.ts';
 import { MAX_CALLS, Names } from './names.ts';
 import { emptyProgram, MAX_TREE_DEPTH, PastLimit, type Program, UNKNOWN, type Value } from './program.ts';
@@ -62,12 +62,7 @@ class Reader {
 
   /** Python reads identifiers in their compatibility form, so a full-width `os` is `os`. */
   private text(node: Syntax | undefined): string {
-    return node
-      ? this.source
-          .slice(node.start, node.end)
-          .normalize('NFKC')
-          .replace(/[\s\\]/g, '')
-      : '';
+    return node ? compatibilityForm(this.source.slice(node.start, node.end)).replace(/[\s\\]/g, '') : '';
   }
 
   private evaluate(node: Syntax | undefined): Value {

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { asObject, type Json, type JsonObject, stringifyJson } from '../../base/json.ts';
+import { parseUrl } from '../../base/parse-url.ts';
 import type { Act, PathUse } from '../../describe/act.ts';
 import { hasAuthority } from '../../describe/hosts.ts';
 import type { Access } from '../../describe/paths.ts';
@@ -33,7 +34,7 @@ function filesOf({ paths }: Act, accesses: readonly Access[]): readonly PathUse[
 
 function originOf(written: string): string | undefined {
   const url = hasAuthority(written) ? written : `http://${written}`;
-  const origin = /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
+  const origin = /^https?:/i.test(url) ? parseUrl(url)?.origin : undefined;
   return origin?.replace(/\/\/(?:127\.0\.0\.1|\[::1\])(?=:|$)/, '//localhost');
 }
 

@@ -1,4 +1,5 @@
 import { asObject, asString, isArray, isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { parseUrl } from '../../base/parse-url.ts';
 import type { LinearPattern } from '../linear-pattern.ts';
 
 const DEFAULT_BASE: string = 'schema://tool/input';
@@ -15,7 +16,7 @@ const MAX_PATTERNS: number = 256;
 
 function absolute(reference: string, base: string): string | undefined {
   if (reference.startsWith('#')) return base + reference;
-  return URL.canParse(reference, base) ? new URL(reference, base).href : undefined;
+  return parseUrl(reference, base)?.href;
 }
 
 function follow(start: Json | undefined, pointer: string): Json | undefined {

@@ -1,3 +1,4 @@
+import { compatibilityForm } from '../../../base/decoders.ts';
 import { asObject, isArray, isObject, type Json } from '../../../base/json.ts';
 import { type Crossing, isGreeting } from '../../../judge/crossing.ts';
 import { type Ruling, rulingOn, type Stage } from '../../../judge/stage.ts';
@@ -45,8 +46,7 @@ const JUDGED_METHODS: ReadonlySet<string> = new Set([
 
 /** A name as the most lenient receiver might read it. Upper case comes first, since `ſ` and `ı` fold only that way. */
 function folded(name: string): string {
-  return name
-    .normalize('NFKC')
+  return compatibilityForm(name)
     .toUpperCase()
     .toLowerCase()
     .replace(/[\s\p{C}/]/gu, '');

@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import type { TLSSocket } from 'node:tls';
 import type { Awaitable } from '../../../base/awaitable.ts';
 import { userError } from '../../../base/errors.ts';
+import { parseUrl } from '../../../base/parse-url.ts';
 import type { Principal } from '../../../base/principal.ts';
 import { CookieJar } from '../../../network/cookies.ts';
 import { discard, HttpClient, type HttpRequest, type HttpResponse, lowerCased } from '../../../network/http-client.ts';
@@ -98,7 +99,7 @@ export class UpstreamClient {
 
   /** A URL that the server supplied. Throws unless it is the server's own: our credentials would go there. */
   resolve(reference: string, base: URL = this.#url): URL {
-    const url = URL.canParse(reference, base.href) ? new URL(reference, base) : undefined;
+    const url = parseUrl(reference, base.href);
     if (url?.origin === this.#url.origin && url.protocol === this.#url.protocol) return url;
     throw new Error('it pointed to another origin, which is not followed');
   }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { compatibilityForm } from '../../../base/decoders.ts';
 import { assetPath } from '../../../base/package-files.ts';
 import { SHAPE } from '../text/page.ts';
 import { extendHash, HASH_START } from '../text/vocabulary.ts';
@@ -72,7 +73,7 @@ function rowOf(slots: Int32Array, hash: number): number {
 
 /** In lower case, with a space before each word, and with a control character (its row) for each address and number. */
 function prepared(text: string): string {
-  const lower = ` ${text}`.normalize('NFKC').toLowerCase().replace(MARKUP, ' ').replace(OPTIONAL_MARKS, '');
+  const lower = compatibilityForm(` ${text}`).toLowerCase().replace(MARKUP, ' ').replace(OPTIONAL_MARKS, '');
   const hasAddress = lower.includes('@') || lower.includes('://') || lower.includes('www.');
   const shapeOf = (address: string): string =>
     String.fromCharCode(/^(?:http|www\.)/.test(address) ? SHAPE.url : SHAPE.email);
