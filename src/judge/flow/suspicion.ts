@@ -72,8 +72,10 @@ function describeDeed({ effects: [effect] }: Deed, { destinations }: Outgoing): 
 }
 
 function namedValues({ values }: Deed, taint: Taint): string[] {
-  const short = values.filter(({ length }) => length <= MAX_VALUE_CHARACTERS);
-  return short.slice(0, MAX_VALUES).filter((value) => isNamed(value, taint));
+  // A call may have a million values, and this is asked once for each suspicious result.
+  const short: string[] = [];
+  for (const value of values) if (value.length <= MAX_VALUE_CHARACTERS && short.push(value) === MAX_VALUES) break;
+  return short.filter((value) => isNamed(value, taint));
 }
 
 /** Whether the text spells out this command. */
