@@ -1,3 +1,4 @@
+import { parseUrl } from '../../base/parse-url.ts';
 import type { TransportName } from '../report/model.ts';
 import type { UrlTarget } from '../target.ts';
 import { deliveryOf, HttpClient, type HttpRequest } from './http-client.ts';
@@ -54,7 +55,7 @@ export class SseWire implements Wire {
   /** The server picks this address, and our requests carry credentials. */
   #ownEndpoint(address: string): URL | undefined {
     const { href, origin } = this.#client.url;
-    const url = URL.canParse(address, href) ? new URL(address, href) : undefined;
+    const url = parseUrl(address, href);
     if (url?.origin === origin) return url;
     this.#events.onEnd('named an endpoint on another origin, which was not contacted');
     return undefined;
